@@ -1,0 +1,67 @@
+//! Two compilations of each hot loop: one for any processor, and one for those with POPCNT, BMI2 and AVX2.
+//!
+//! Both compute the same whole numbers and the same unfused floats, so they play the same games.
+
+use std::sync::OnceLock;
+
+/// A set of instructions that `run` may use for `work` and for all that is inlined into it.
+pub(crate) trait CpuPath: Copy {
+    fn run<T>(self, work: impl FnOnce() -> T) -> T;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+impl CpuPath for Portable {
+    #[inline(never)]
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+}
+
+/// Proof that this processor has the faster instructions.
+#[derive(Clone, Copy)]
+pub(crate) struct Fast(());
+
+impl Fast {
+    /// `None` on older processors, or when `PLYLAB_CPU=portable`.
+    #[inline]
+    pub fn detect() -> Option<Self> {
+        static FOUND: OnceLock<bool> = OnceLock::new();
+        let allowed = || std::env::var_os("PLYLAB_CPU").is_none_or(|path| path != "portable");
+        FOUND.get_or_init(|| has_instructions() && allowed()).then_some(Self(()))
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn has_instructions() -> bool {
+    is_x86_feature_detected!("popcnt")
+        && is_x86_feature_detected!("lzcnt")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("avx2")
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn has_instructions() -> bool {
+    false
+}
+
+impl CpuPath for Fast {
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx2")]
+        fn with_instructions<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: only `detect` makes a `Fast`, and it has checked each of these features.
+        // The gain that pays for `unsafe` is measured in docs/performance.md.
+        unsafe { with_instructions(work) }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        Portable.run(work)
+    }
+}

@@ -1,0 +1,56 @@
+//! `greedy`: one move ahead, for any number of seats.
+
+use super::ties::Ties;
+use crate::rules::{Agent, AgentKind, Context, MoveValue, PerfectInformation, Turn, Weights, Worth, after};
+
+pub(super) fn kind<G: PerfectInformation>() -> AgentKind<G> {
+    AgentKind::new("greedy", "the move whose position evaluates best", |game, settings| {
+        let (weights, ties) = (Weights::from_settings(game, settings), Ties::from_settings(settings));
+        Ok(Greedy { weights, ties, moves: Vec::new(), valued: Vec::new() })
+    })
+    .with_settings(|game| [vec![Ties::setting()], Weights::settings(game)].concat())
+}
+
+struct Greedy<M> {
+    weights: Weights,
+    ties: Ties,
+    moves: Vec<M>,
+    valued: Vec<(M, f64)>,
+}
+
+impl<M: Copy> Greedy<M> {
+    fn value_moves<G: PerfectInformation<Move = M>>(&mut self, game: &G, state: &G::State, context: &mut Context) {
+        let seat = context.seat();
+        self.moves.clear();
+        game.moves(state, &mut self.moves);
+        context.add_nodes(self.moves.len() as u64);
+        self.valued.clear();
+        self.valued.extend(self.moves.iter().map(|&mv| {
+            let child = after(game, state, mv);
+            let value = match game.turn(&child) {
+                Turn::Over(outcome) if outcome.is_won_by(seat) => f64::INFINITY,
+                Turn::Over(outcome) if outcome.is_lost_by(seat, game.seats()) => f64::NEG_INFINITY,
+                Turn::Over(_) => 0.0,
+                _ => self.weights.in_user_units(game.evaluate(&child, seat, &self.weights)),
+            };
+            (mv, value)
+        }));
+    }
+}
+
+impl<G: PerfectInformation> Agent<G> for Greedy<G::Move> {
+    fn choose(&mut self, game: &G, state: &G::State, context: &mut Context) -> G::Move {
+        self.value_moves(game, state, context);
+        self.ties.best(&self.valued, context)
+    }
+
+    fn analyze(&mut self, game: &G, state: &G::State, context: &mut Context) -> Vec<MoveValue<G::Move>> {
+        self.value_moves(game, state, context);
+        let worth = |value| match value {
+            f64::INFINITY => Worth::Win(Some(1)),
+            f64::NEG_INFINITY => Worth::Loss(Some(1)),
+            estimate => Worth::Estimate(estimate),
+        };
+        self.valued.iter().map(|&(mv, value)| MoveValue::new(mv, worth(value), 1)).collect()
+    }
+}

@@ -1,0 +1,35 @@
+//! Players that work for any game.
+
+mod book;
+mod budget;
+mod cpu;
+mod greedy;
+mod mcts;
+mod player;
+mod search;
+mod simple;
+mod ties;
+
+pub(crate) use book::Book;
+pub(crate) use player::{Habits, Player, common_settings};
+pub(crate) use search::pruning_rules;
+
+use crate::rules::{AgentKind, Game, PerfectInformation};
+
+/// The agents that need to see only the legal moves.
+pub(crate) fn blind_agents<G: Game>() -> Vec<AgentKind<G>> {
+    vec![simple::random()]
+}
+
+/// Every generic agent, weakest first.
+pub(crate) fn all_agents<G: PerfectInformation>() -> Vec<AgentKind<G>> {
+    vec![
+        simple::random(),
+        simple::win(),
+        simple::safe(),
+        greedy::kind(),
+        search::minimax(),
+        search::alphabeta(),
+        mcts::kind(),
+    ]
+}

@@ -1,0 +1,78 @@
+//! A game with its types erased. Calls through it happen once a study or once a batch, never once a node.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Analysis, Entrant, Lineup, OpeningRule, SharedOpenings, Snapshot, Work};
+use crate::input::{Input, Result};
+use crate::rules::{Counter, Feature, PruningRule, Stop};
+use crate::spec::{Setting, Settings};
+
+/// What can be said of a configured game without playing it.
+pub(crate) struct GameInfo {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub about: &'static str,
+    pub declared: Vec<Setting>,
+    pub settings: Settings,
+    pub seats: usize,
+    pub has_chance: bool,
+    pub has_secrets: bool,
+    pub opening_plies: u32,
+    pub opening_plies_with_book: u32,
+    pub features: Vec<Feature>,
+    pub pruning_rules: Vec<PruningRule>,
+    pub counters: Vec<Counter>,
+    pub book: Option<&'static str>,
+    pub agents: Vec<AgentInfo>,
+}
+
+impl GameInfo {
+    /// The name with every setting.
+    pub fn spelled_out(&self) -> String {
+        self.settings.spelled_out(self.name)
+    }
+
+    pub fn suitable_agents(&self) -> impl Iterator<Item = &AgentInfo> {
+        self.agents.iter().filter(|agent| agent.objection.is_none())
+    }
+}
+
+pub(crate) struct AgentInfo {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// The agent that this one is a preset of, as `NAME:key=value`.
+    pub preset: Option<&'static str>,
+    /// Its own settings, then those that every agent has.
+    pub declared: Vec<Setting>,
+    pub counters: &'static [Counter],
+    /// Why it does not suit the game.
+    pub objection: Option<&'static str>,
+}
+
+/// An agent checked and ready to be built on any thread.
+pub(crate) struct Prepared {
+    pub factory: Arc<dyn Any + Send + Sync>,
+    /// Of the book's contents, if it has a book from a file.
+    pub book_fingerprint: Option<String>,
+}
+
+pub(crate) trait AnyGame: Send + Sync {
+    fn info(&self) -> &GameInfo;
+
+    /// Reads the agent's book and builds it once. `book` is where the user named the book.
+    fn prepare(&self, agent: usize, settings: &Settings, book: &Input) -> Result<Prepared>;
+
+    fn openings(&self, rule: &OpeningRule, seed: u64) -> Result<SharedOpenings>;
+
+    /// The work whose units are the rounds of a match.
+    fn contest(&self, lineup: Lineup) -> Result<Box<dyn Work>>;
+
+    fn perft(&self, moves: &Input, depth: u32, stop: &Stop) -> Result<u128>;
+
+    /// What `agent` makes of the position after `moves`. Secrets are dealt as in the first round under `seed`.
+    fn analyze(&self, agent: &Entrant, moves: &Input, seed: u64, stop: &Stop) -> Result<Analysis>;
+
+    /// The start and the position after each of `moves`, as in `round` (from 0) under `seed`.
+    fn replay(&self, moves: &Input, seed: u64, round: u64) -> Result<Vec<Snapshot>>;
+}

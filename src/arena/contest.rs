@@ -1,0 +1,260 @@
+//! The referee: one match's rounds, each a pure function of the settings, the seed and its number.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::hosted::Factory;
+use super::openings::{Lines, Openings};
+use super::record::Ending;
+use super::{Entrant, GameRecord, Round, SeatRecord, SharedOpenings, Work, Worker};
+use crate::agents::Player;
+use crate::input::{Error, Result};
+use crate::rules::{Context, Counter, Counters, Game, Outcome, PLY_LIMIT, Rng, Seat, Stop, Turn, move_text};
+
+/// An agent that moves faster than this is timed in few rounds, since reading the clock would slow it noticeably.
+const QUICK_NANOS: u64 = 1_500;
+const ROUNDS_BETWEEN_TIMINGS: u64 = 64;
+
+/// Separate random streams, so that no draw for one purpose shifts those for another.
+pub(super) enum Stream {
+    Openings,
+    Chance,
+    Agent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Seating {
+    /// Each agent takes each seat once a round.
+    Rotate,
+    /// The first agent stays in this seat.
+    Fixed(Seat),
+}
+
+/// Everything that decides the games of a match.
+#[derive(Clone)]
+pub(crate) struct Lineup {
+    /// One for each seat; or two, of which the second fills every seat but one.
+    pub agents: Vec<Entrant>,
+    pub seating: Seating,
+    pub openings: SharedOpenings,
+    pub seed: u64,
+}
+
+impl Lineup {
+    /// How far the agents are shifted round the table in each game of a round.
+    pub fn rotations(&self, seats: usize) -> Range<usize> {
+        match self.seating {
+            Seating::Rotate => 0..seats,
+            Seating::Fixed(seat) => seat.index()..seat.index() + 1,
+        }
+    }
+
+    /// The game's counters, then those of the agents.
+    pub fn counters(&self, of_game: &[Counter]) -> Vec<Counter> {
+        let mut counters = of_game.to_vec();
+        for counter in self.agents.iter().flat_map(|agent| agent.counters) {
+            if !counters.iter().any(|known| known.name == counter.name) {
+                counters.push(*counter);
+            }
+        }
+        counters
+    }
+}
+
+/// The stream from which a round deals its secrets and rolls its dice. Every game of the round starts it afresh.
+pub(super) fn chance_stream(seed: u64, round: u64) -> Rng {
+    Rng::derived(&[seed, Stream::Chance as u64, round])
+}
+
+pub(super) struct Contest<G: Game> {
+    game: Arc<G>,
+    lineup: Lineup,
+    openings: Arc<Openings<G>>,
+}
+
+impl<G: Game> Contest<G> {
+    pub fn new(game: Arc<G>, lineup: Lineup) -> Result<Self> {
+        let openings = lineup.openings.openings.clone().downcast();
+        Ok(Self { game, lineup, openings: openings.map_err(|_| Error::failed("the openings are for another game"))? })
+    }
+}
+
+impl<G: Game> Work for Contest<G> {
+    fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>> {
+        let (game, lineup) = (&*self.game, &self.lineup);
+        let chair = |place: usize| -> Result<Chair<G>> {
+            let slot = place.min(lineup.agents.len() - 1);
+            let player = Factory::of(&lineup.agents[slot])?.player(game)?;
+            Ok(Chair { slot, player, context: Context::watching(Seat::FIRST, 0, stop.clone()), is_quick: false })
+        };
+        let counters = lineup.counters(game.counters());
+        let referee = Referee {
+            game,
+            lineup,
+            chairs: (0..game.seats()).map(chair).collect::<Result<_>>()?,
+            counter_count: counters.len(),
+            counters: Counters::new(counters),
+            scratch: Vec::new(),
+            stop: stop.clone(),
+        };
+        let games = vec![GameRecord::default(); lineup.rotations(game.seats()).len()];
+        Ok(Box::new(Table {
+            openings: &self.openings,
+            batch: Lines::new(),
+            round: Round { is_repeat: false, games },
+            referee,
+        }))
+    }
+}
+
+/// One thread's share of a match.
+struct Table<'a, G: Game> {
+    openings: &'a Openings<G>,
+    batch: Lines<G::Move>,
+    round: Round,
+    referee: Referee<'a, G>,
+}
+
+impl<G: Game> Worker for Table<'_, G> {
+    fn run(&mut self, rounds: Range<u64>, frames: &mut Vec<u8>) -> Result<()> {
+        let referee = &mut self.referee;
+        self.openings.fetch(referee.game, rounds.clone(), &referee.stop, &mut self.batch);
+        for (index, number) in (0..self.batch.len()).zip(rounds) {
+            let (opening, is_reused) = self.batch.get(index);
+            let mut had_luck = false;
+            for (rotation, record) in referee.lineup.rotations(referee.game.seats()).zip(&mut self.round.games) {
+                had_luck |= referee.play(number, rotation, opening, record)?;
+            }
+            if referee.stop.is_raised() {
+                break;
+            }
+            self.round.is_repeat = is_reused && !had_luck;
+            self.round.encode(referee.counter_count, frames);
+        }
+        Ok(())
+    }
+}
+
+/// A place in the order of agents, which rotation maps to a seat.
+struct Chair<G: Game> {
+    slot: usize,
+    player: Player<G>,
+    context: Context,
+    is_quick: bool,
+}
+
+struct Referee<'a, G: Game> {
+    game: &'a G,
+    lineup: &'a Lineup,
+    chairs: Vec<Chair<G>>,
+    counters: Counters,
+    counter_count: usize,
+    scratch: Vec<G::Move>,
+    stop: Stop,
+}
+
+impl<G: Game> Referee<'_, G> {
+    /// Plays one game into `record`, and tells whether any luck entered it. If stopped, the record is unfinished.
+    fn play(&mut self, round: u64, rotation: usize, opening: &[G::Move], record: &mut GameRecord) -> Result<bool> {
+        let game = self.game;
+        self.seat_players(round, rotation, record);
+        let unused_chance = chance_stream(self.lineup.seed, round);
+        let mut chance = unused_chance.clone();
+        let mut state = game.start(&mut chance);
+        opening.iter().for_each(|&mv| self.make_move(&mut state, mv, record));
+        record.opening_plies = record.plies;
+
+        let outcome = loop {
+            let mv = match game.turn(&state) {
+                Turn::Over(outcome) => break outcome,
+                _ if record.plies >= PLY_LIMIT || self.stop.is_raised() => {
+                    record.ending = Ending::PlyLimit;
+                    break Outcome::unfinished(game.seats());
+                }
+                Turn::Chance => {
+                    self.scratch.clear();
+                    game.moves(G::view(&state), &mut self.scratch);
+                    chance.pick(&self.scratch)
+                }
+                Turn::Seat(seat) => self.ask(&state, seat, round, rotation, record)?,
+            };
+            self.make_move(&mut state, mv, record);
+        };
+        self.record_results(outcome, record);
+        Ok(chance != unused_chance || self.chairs.iter().any(|chair| chair.context.has_used_luck()))
+    }
+
+    fn seat_players(&mut self, round: u64, rotation: usize, record: &mut GameRecord) {
+        let seats = self.chairs.len();
+        (record.ending, record.plies) = (Ending::Rules, 0);
+        record.moves.clear();
+        record.seats.clear();
+        record.seats.resize(seats, SeatRecord::default());
+        self.counters.reset();
+        for (place, chair) in self.chairs.iter_mut().enumerate() {
+            let seed =
+                Rng::derived_seed(&[self.lineup.seed, Stream::Agent as u64, round, rotation as u64, place as u64]);
+            chair.context.restart(Seat::new((place + rotation) % seats), seed);
+            chair.player.agent.new_game();
+        }
+    }
+
+    #[inline]
+    fn ask(
+        &mut self,
+        state: &G::State,
+        seat: Seat,
+        round: u64,
+        rotation: usize,
+        record: &mut GameRecord,
+    ) -> Result<G::Move> {
+        let place = if seat.index() >= rotation {
+            seat.index() - rotation
+        } else {
+            seat.index() + self.chairs.len() - rotation
+        };
+        let (chair, tally) = (&mut self.chairs[place], &mut record.seats[seat.index()]);
+        chair.context.set_ply(record.plies);
+        let started = (!chair.is_quick || round.is_multiple_of(ROUNDS_BETWEEN_TIMINGS)).then(Instant::now);
+        let mv = chair.player.choose(self.game, state, &mut chair.context);
+        if let Some(started) = started {
+            let nanos = started.elapsed().as_nanos() as u64;
+            (tally.timed_moves, tally.nanos) = (tally.timed_moves + 1, tally.nanos + nanos);
+            tally.slowest_nanos = tally.slowest_nanos.max(nanos);
+        }
+        tally.moves += 1;
+        if self.game.is_legal(G::view(state), mv, &mut self.scratch) {
+            return Ok(mv);
+        }
+        let (agent, mv) = (&self.lineup.agents[chair.slot].label, move_text(self.game, mv));
+        Err(Error::failed(format!("`{agent}` chose the illegal move `{mv}` after `{}`", record.moves)))
+    }
+
+    #[inline]
+    fn make_move(&mut self, state: &mut G::State, mv: G::Move, record: &mut GameRecord) {
+        if record.plies > 0 {
+            record.moves.push(' ');
+        }
+        record.plies += 1;
+        self.game.write_move(mv, &mut record.moves);
+        self.counters.set_ply(record.plies);
+        self.game.count(state, mv, &mut self.counters);
+        self.game.play(state, mv);
+    }
+
+    fn record_results(&mut self, outcome: Outcome, record: &mut GameRecord) {
+        for chair in &mut self.chairs {
+            let (context, seat) = (&chair.context, chair.context.seat());
+            context.counts.iter().for_each(|&(name, amount)| self.counters.add(name, seat, amount));
+            let tally = &mut record.seats[seat.index()];
+            (tally.slot, tally.score, tally.counters) =
+                (chair.slot as u8, outcome.score(seat), *self.counters.of(seat));
+            (tally.nodes, tally.book_moves) = (context.nodes, context.book_moves);
+            if tally.timed_moves > 0 {
+                // An agent that searches has slow moves among quick ones, and sampling would miss them.
+                chair.is_quick = tally.slowest_nanos < QUICK_NANOS && tally.nodes <= 8 * u64::from(tally.moves);
+            }
+        }
+    }
+}

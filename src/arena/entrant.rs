@@ -1,0 +1,165 @@
+//! From an agent as typed to one that is checked and ready to play.
+
+use std::any::Any;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{AnyGame, GameInfo};
+use crate::input::{Error, Input, Result, did_you_mean, list_names};
+use crate::rules::Counter;
+use crate::spec::{AgentFile, Assignment, Head, Layer, Setting, Settings, Spec, Unused, Value, resolve};
+
+const LONGEST_LABEL: usize = 1_000;
+
+/// An agent as typed, with its preset or file opened up into layers.
+#[derive(Clone)]
+pub(crate) struct AgentRequest {
+    spec: Spec,
+    /// An index into [`GameInfo::agents`], never of a preset.
+    kind: usize,
+    inherited: Vec<Vec<Assignment>>,
+}
+
+/// An agent with every setting resolved and checked.
+#[derive(Clone)]
+pub(crate) struct Entrant {
+    pub label: String,
+    pub kind: &'static str,
+    pub settings: Settings,
+    pub counters: &'static [Counter],
+    /// Equal exactly when two agents play alike: the settings, with a book's contents in place of its path.
+    pub fingerprint: String,
+    pub(super) factory: Arc<dyn Any + Send + Sync>,
+}
+
+impl Entrant {
+    pub fn spelled_out(&self) -> String {
+        self.settings.spelled_out(self.kind)
+    }
+
+    pub fn has_book(&self) -> bool {
+        self.settings.text("book") != "off"
+    }
+
+    /// Whether its moves depend on the speed of the machine.
+    pub fn is_timed(&self) -> bool {
+        self.settings.get("ms").is_some()
+    }
+
+    /// The sum of its settings whose names end in `_mb`.
+    pub fn megabytes(&self) -> f64 {
+        self.settings.iter().filter(|(name, _)| name.ends_with("_mb")).filter_map(|(_, value)| value.number()).sum()
+    }
+}
+
+impl AgentRequest {
+    pub fn parse(typed: &Input, game: &GameInfo) -> Result<Self> {
+        let spec = Spec::parse(typed)?;
+        let (mut name, mut inherited) = match &spec.head {
+            Head::Name(name) => (name.clone(), Vec::new()),
+            Head::File(path) => read_file(path, game).map(|file| (file.agent, vec![file.assignments]))?,
+        };
+        // A preset may build on another, but a chain longer than the list of agents is a circle.
+        for _ in 0..=game.agents.len() {
+            let kind = find_agent(&name, game)?;
+            let Some(preset) = game.agents[kind].preset else { return Ok(Self { spec, kind, inherited }) };
+            let Spec { head: Head::Name(base) | Head::File(base), assignments, .. } = Spec::parse(&preset.into())?;
+            name = base;
+            inherited.insert(0, assignments);
+        }
+        Err(Error::failed(format!("the preset `{name}` is defined in terms of itself")))
+    }
+
+    pub fn declared<'a>(&self, game: &'a GameInfo) -> &'a [Setting] {
+        &game.agents[self.kind].declared
+    }
+
+    pub fn kind_name(&self, game: &GameInfo) -> &'static str {
+        game.agents[self.kind].name
+    }
+
+    /// The agent's file, if it has one.
+    pub fn file(&self) -> Option<&Input> {
+        if let Head::File(path) = &self.spec.head { Some(path) } else { None }
+    }
+
+    /// The text as typed, less any `@`.
+    pub fn typed(&self) -> &str {
+        self.spec.typed.text().trim_start_matches('@')
+    }
+
+    /// The agent as typed. A key that does not apply is an error.
+    pub fn resolve(&self, game: &dyn AnyGame) -> Result<Entrant> {
+        let (entrant, unused) = self.resolve_with(game, &[])?;
+        unused.into_iter().next().map_or(Ok(entrant), |unused| Err(unused.error))
+    }
+
+    /// The agent with `changes` on top, and the keys that were dropped because they do not apply.
+    pub fn resolve_with(&self, game: &dyn AnyGame, changes: &[Assignment]) -> Result<(Entrant, Vec<Unused>)> {
+        let kind = &game.info().agents[self.kind];
+        let mut layers: Vec<Layer> = self.inherited.iter().map(|layer| Layer::inherited(layer)).collect();
+        layers.extend([Layer::typed(&self.spec.assignments), Layer::typed(changes)]);
+        let (mut settings, unused) = resolve(kind.name, &kind.declared, &layers)?;
+
+        let place_of = |key: &str| {
+            let mut all = self.inherited.iter().flatten().chain(&self.spec.assignments).chain(changes);
+            all.rfind(|given| given.key.text().eq_ignore_ascii_case(key)).map_or(&self.spec.typed, |given| &given.value)
+        };
+        let label = settings.remove("name").map_or_else(|| self.typed().to_owned(), |name| name.to_string());
+        check_label(&label).map_err(|error| error.at(place_of("name")))?;
+        let prepared =
+            game.prepare(self.kind, &settings, place_of("book")).map_err(|error| error.at(&self.spec.typed))?;
+        let mut by_contents = settings.clone();
+        if let Some(contents) = prepared.book_fingerprint {
+            by_contents.insert("book", Value::Text(contents));
+        }
+        let (fingerprint, factory) = (by_contents.spelled_out(kind.name), prepared.factory);
+        Ok((Entrant { label, kind: kind.name, settings, counters: kind.counters, fingerprint, factory }, unused))
+    }
+}
+
+fn find_agent(name: &Input, game: &GameInfo) -> Result<usize> {
+    let suitable: Vec<&str> = game.suitable_agents().map(|agent| agent.name).collect();
+    let Some(index) = game.agents.iter().position(|agent| agent.name.eq_ignore_ascii_case(name.text())) else {
+        let is_file = name.text().to_lowercase().ends_with(".toml");
+        let help =
+            if is_file { format!("an agent file is written `@{name}`") } else { did_you_mean(name.text(), &suitable) };
+        return Err(name.error(format!("`{name}` is not an agent for {}", game.name)).with_help(help));
+    };
+    match game.agents[index].objection {
+        None => Ok(index),
+        Some(why) => Err(name
+            .error(format!("`{name}` does not suit {}: {why}", game.name))
+            .with_help(format!("the agents that do are {}", list_names(&suitable)))),
+    }
+}
+
+/// A book that the file names is found from the file's own folder.
+fn read_file(path: &Input, game: &GameInfo) -> Result<AgentFile> {
+    let location = Path::new(path.text());
+    let mut file = AgentFile::read(location, path)?;
+    let made_for = file.game.text().split(':').next().unwrap_or_default().trim();
+    if !made_for.eq_ignore_ascii_case(game.name) {
+        return Err(file.game.error(format!("this agent is for {made_for}, not {}", game.name)));
+    }
+    for Assignment { key, value } in &mut file.assignments {
+        let is_path = !["on", "off", "true", "false"].contains(&value.text().to_lowercase().as_str());
+        if key.text().eq_ignore_ascii_case("book") && is_path {
+            *value = value.with_text(location.with_file_name(value.text()).display().to_string());
+        }
+    }
+    Ok(file)
+}
+
+fn check_label(label: &str) -> Result<()> {
+    let fault = if label.trim_start().starts_with(['=', '+', '-', '@']) {
+        "starts with `=`, `+`, `-` or `@`, which a spreadsheet would run as a formula"
+    } else if label.trim().is_empty() || label.contains(char::is_control) {
+        "is blank or holds a control character"
+    } else if label.len() > LONGEST_LABEL {
+        "is longer than 1,000 bytes"
+    } else {
+        return Ok(());
+    };
+    Err(Error::bad_input(format!("the agent's label {fault}")).with_help("give it another with name="))
+}

@@ -1,0 +1,275 @@
+//! Runs numbered units of work on every thread, and hands the results over in order.
+//!
+//! Threads take batches from one queue that runs through all jobs, so none idles while another finishes a long game.
+//! A batch that finishes early waits in a buffer of bounded size for those before it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::frames;
+use crate::input::{Error, Result};
+use crate::rules::Stop;
+
+/// Long enough to make the queue's lock cheap, and short enough to balance the threads and to lose little to a kill.
+const BATCH_TIME: Duration = Duration::from_millis(8);
+const MOST_BUFFERED_BYTES: usize = 32 << 20;
+/// Search keeps a position on the stack for each ply, and a user's position may be large.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Work whose units, such as rounds, can be done in any order with the same results.
+pub(crate) trait Work: Send + Sync {
+    /// Whatever one thread needs to do units of this work.
+    fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>>;
+}
+
+pub(crate) trait Worker {
+    /// Appends one frame for each of `units`. It may end early only if stopped.
+    fn run(&mut self, units: Range<u64>, frames: &mut Vec<u8>) -> Result<()>;
+}
+
+pub(crate) struct Job<'a> {
+    pub work: &'a dyn Work,
+    /// How many units are wanted, counting those done before.
+    pub units: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flow {
+    More,
+    /// The job needs no more units, as when a sequential test has its verdict.
+    Enough,
+}
+
+/// Where results go. Its methods are called by one thread at a time.
+pub(crate) trait Sink: Send {
+    /// Called before a job's first unit. Gives the number of units that need no doing.
+    fn open(&mut self, job: usize) -> Result<u64>;
+    /// The frames of the job's next units.
+    fn accept(&mut self, job: usize, frames: &[u8]) -> Result<Flow>;
+    /// Called when the job wants nothing more.
+    fn close(&mut self, job: usize) -> Result<()>;
+}
+
+/// Does every job. On an interrupt or an error, all that reached the sink stays valid.
+pub(crate) fn execute(jobs: &[Job], threads: usize, stop: &Stop, sink: &mut dyn Sink) -> Result<()> {
+    let state = State { sink, opened: Vec::new(), buffered_bytes: 0, failure: None };
+    let queue =
+        Queue { jobs, threads: threads as u64, stop: stop.child(), state: Mutex::new(state), room: Condvar::new() };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|cause| {
+        Error::failed(format!("cannot start {threads} threads: {cause}")).with_help("lower --threads")
+    })?;
+    pool.broadcast(|_| queue.serve());
+    match queue.state.into_inner().unwrap_or_else(PoisonError::into_inner).failure {
+        Some(error) => Err(error),
+        None if stop.is_raised() => Err(Error::interrupted()),
+        None => Ok(()),
+    }
+}
+
+struct Queue<'a> {
+    jobs: &'a [Job<'a>],
+    threads: u64,
+    stop: Stop,
+    state: Mutex<State<'a>>,
+    room: Condvar,
+}
+
+struct State<'a> {
+    sink: &'a mut dyn Sink,
+    /// One for each job that has been opened. Only the last has units left to hand out.
+    opened: Vec<Progress>,
+    buffered_bytes: usize,
+    failure: Option<Error>,
+}
+
+struct Progress {
+    unclaimed: Range<u64>,
+    next_to_deliver: u64,
+    /// Finished batches by their first unit.
+    waiting: BTreeMap<u64, Vec<u8>>,
+    batch_size: u64,
+    is_closed: bool,
+    stop: Stop,
+}
+
+struct Batch {
+    job: usize,
+    units: Range<u64>,
+    stop: Stop,
+}
+
+impl<'a> Queue<'a> {
+    fn lock(&self) -> MutexGuard<'_, State<'a>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn serve(&self) {
+        // A panic in a user's game must not leave the other threads waiting for its batch.
+        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.run_batches()));
+        if let Err(error) = result.unwrap_or_else(|_| Err(Error::failed("a game or an agent panicked"))) {
+            self.lock().failure.get_or_insert(error);
+            self.stop.raise();
+        }
+        drop(self.lock());
+        self.room.notify_all();
+    }
+
+    fn run_batches(&self) -> Result<()> {
+        let mut current: Option<(usize, Box<dyn Worker>)> = None;
+        while let Some(batch) = self.claim()? {
+            // The last job's worker goes first, so that its memory is free for the next.
+            let mut worker = match current.take().filter(|(job, _)| *job == batch.job) {
+                Some((_, worker)) => worker,
+                None => self.jobs[batch.job].work.worker(&batch.stop)?,
+            };
+            let (started, mut frames) = (Instant::now(), Vec::new());
+            worker.run(batch.units.clone(), &mut frames)?;
+            self.deliver(&batch, frames, started.elapsed())?;
+            current = Some((batch.job, worker));
+        }
+        Ok(())
+    }
+
+    fn claim(&self) -> Result<Option<Batch>> {
+        let is_full = |state: &mut State| state.buffered_bytes > MOST_BUFFERED_BYTES && !self.stop.is_raised();
+        let mut state = self.room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
+        while !self.stop.is_raised() {
+            let opened = state.opened.len();
+            if let Some(progress) = state.opened.last_mut().filter(|progress| !progress.unclaimed.is_empty()) {
+                let Range { start, end } = progress.unclaimed;
+                // Batches shrink towards the end, so that the threads finish together.
+                progress.unclaimed.start += progress.batch_size.min((end - start).div_ceil(self.threads));
+                return Ok(Some(Batch {
+                    job: opened - 1,
+                    units: start..progress.unclaimed.start,
+                    stop: progress.stop.clone(),
+                }));
+            }
+            let Some(job) = self.jobs.get(opened) else { break };
+            let done = state.sink.open(opened)?;
+            let (unclaimed, is_closed) = (done..job.units, done >= job.units);
+            let (waiting, stop) = (BTreeMap::new(), self.stop.child());
+            state.opened.push(Progress { unclaimed, next_to_deliver: done, waiting, batch_size: 1, is_closed, stop });
+            if is_closed {
+                state.sink.close(opened)?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn deliver(&self, batch: &Batch, finished: Vec<u8>, took: Duration) -> Result<()> {
+        let state = &mut *self.lock();
+        let progress = &mut state.opened[batch.job];
+        if progress.is_closed || state.failure.is_some() {
+            return Ok(());
+        }
+        let size = batch.units.end - batch.units.start;
+        let ideal = size as f64 * BATCH_TIME.as_secs_f64() / took.as_secs_f64().max(1e-9);
+        progress.batch_size = (ideal as u64).clamp(1, size * 4);
+        let was_full = state.buffered_bytes > MOST_BUFFERED_BYTES;
+        state.buffered_bytes += finished.len();
+        progress.waiting.insert(batch.units.start, finished);
+
+        while let Some(ready) = progress.waiting.remove(&progress.next_to_deliver) {
+            state.buffered_bytes -= ready.len();
+            // The failure is noted under the same lock, so that nothing is ever appended after a torn write.
+            let flow = state.sink.accept(batch.job, &ready).inspect_err(|error| state.failure = Some(error.clone()))?;
+            progress.next_to_deliver += frames(&ready).count() as u64;
+            if flow == Flow::Enough || progress.next_to_deliver >= progress.unclaimed.end {
+                (progress.is_closed, progress.unclaimed) = (true, 0..0);
+                progress.stop.raise();
+                state.buffered_bytes -= std::mem::take(&mut progress.waiting).values().map(Vec::len).sum::<usize>();
+                state.sink.close(batch.job)?;
+            }
+        }
+        if was_full {
+            self.room.notify_all();
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::{Decoder, Encoder};
+
+    /// Each unit gives its own number. Early ones are slow, so that later ones overtake them.
+    struct Numbers {
+        fails_at: u64,
+    }
+
+    impl Work for Numbers {
+        fn worker(&self, _: &Stop) -> Result<Box<dyn Worker + '_>> {
+            Ok(Box::new(Numbers { fails_at: self.fails_at }))
+        }
+    }
+
+    impl Worker for Numbers {
+        fn run(&mut self, units: Range<u64>, frames: &mut Vec<u8>) -> Result<()> {
+            for unit in units {
+                std::thread::sleep(Duration::from_micros(3_000 / (unit + 1)));
+                if unit == self.fails_at {
+                    return Err(Error::failed("broken"));
+                }
+                Encoder::frame(frames, |out| out.number(unit));
+            }
+            Ok(())
+        }
+    }
+
+    struct Collected {
+        units: Vec<Vec<u64>>,
+        enough: usize,
+        closed: Vec<usize>,
+    }
+
+    impl Sink for Collected {
+        fn open(&mut self, job: usize) -> Result<u64> {
+            Ok(self.units[job].len() as u64)
+        }
+
+        fn accept(&mut self, job: usize, buffer: &[u8]) -> Result<Flow> {
+            self.units[job].extend(frames(buffer).map(|(payload, _)| Decoder(payload).number()));
+            Ok(if self.units[job].len() >= self.enough { Flow::Enough } else { Flow::More })
+        }
+
+        fn close(&mut self, job: usize) -> Result<()> {
+            self.closed.push(job);
+            Ok(())
+        }
+    }
+
+    fn run(units: &[u64], fails_at: u64, enough: usize) -> (Result<()>, Collected) {
+        let work = Numbers { fails_at };
+        let jobs: Vec<Job> = units.iter().map(|&units| Job { work: &work, units }).collect();
+        let mut sink = Collected { units: vec![vec![0, 1]; jobs.len()], enough, closed: Vec::new() };
+        let result = execute(&jobs, 5, &Stop::new(), &mut sink);
+        assert!(sink.units.iter().all(|units| units.iter().copied().eq(0..units.len() as u64)), "{:?}", sink.units);
+        sink.closed.sort_unstable();
+        (result, sink)
+    }
+
+    #[test]
+    fn only_missing_units_are_done_and_they_arrive_in_order() {
+        let (result, sink) = run(&[200, 1, 30], u64::MAX, usize::MAX);
+        assert!(result.is_ok());
+        assert_eq!((sink.units.iter().map(Vec::len).collect(), sink.closed), (vec![200, 2, 30], vec![0, 1, 2]));
+    }
+
+    #[test]
+    fn a_sink_can_end_a_job_early() {
+        let (result, sink) = run(&[u64::MAX, u64::MAX], u64::MAX, 20);
+        assert!(result.is_ok() && sink.closed == [0, 1]);
+    }
+
+    #[test]
+    fn an_error_stops_every_thread_and_leaves_no_gap() {
+        let (result, sink) = run(&[u64::MAX], 40, usize::MAX);
+        assert_eq!(result.unwrap_err().message(), "broken");
+        assert!(sink.units[0].len() <= 40);
+    }
+}

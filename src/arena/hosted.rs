@@ -1,0 +1,164 @@
+//! The one implementation of [`AnyGame`]: a game, its agents and its books.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::any_game::Prepared;
+use super::contest::Contest;
+use super::openings::Openings;
+use super::{
+    AgentInfo, Analysis, AnyGame, Entrant, GameInfo, Lineup, OpeningRule, SharedOpenings, Snapshot, Work, inspect,
+};
+use crate::agents::{Book, Habits, Player, common_settings, pruning_rules};
+use crate::input::{Error, Input, Result, TextFile};
+use crate::rules::{Agent, AgentKind, Game, Recipe, Stop};
+use crate::spec::Settings;
+
+type LoadedBook<G> = (Arc<Book<G>>, Option<String>);
+
+pub(crate) struct Hosted<G: Game> {
+    game: Arc<G>,
+    info: GameInfo,
+    kinds: Vec<Arc<AgentKind<G>>>,
+    /// By the value of `book`, so that a sweep reads each once.
+    books: Mutex<HashMap<String, LoadedBook<G>>>,
+}
+
+/// Builds players of one configured agent.
+pub(super) struct Factory<G: Game> {
+    kind: Arc<AgentKind<G>>,
+    stand_in: Arc<AgentKind<G>>,
+    settings: Settings,
+    book: Option<Arc<Book<G>>>,
+}
+
+impl<G: Game> Factory<G> {
+    pub fn of(entrant: &Entrant) -> Result<&Self> {
+        entrant.factory.downcast_ref().ok_or_else(|| Error::failed(format!("`{}` plays another game", entrant.label)))
+    }
+
+    pub fn player(&self, game: &G) -> Result<Player<G>> {
+        let build = |kind: &AgentKind<G>| -> Result<Box<dyn Agent<G>>> {
+            match &kind.recipe {
+                Recipe::Built(build) => build(game, &self.settings),
+                Recipe::Preset(_) => Err(Error::failed(format!("the preset `{}` was not expanded", kind.name))),
+            }
+        };
+        let book = self.book.clone().filter(|_| !self.kind.asks_book_itself);
+        Ok(Player::new(build(&self.kind)?, build(&self.stand_in)?, Habits::new(&self.settings, book)))
+    }
+}
+
+impl<G: Game> Hosted<G> {
+    pub(super) fn new(game: G, settings: Settings, kinds: Vec<Arc<AgentKind<G>>>, has_secrets: bool) -> Self {
+        let describe = |kind: &Arc<AgentKind<G>>| AgentInfo {
+            name: kind.name,
+            about: kind.about,
+            preset: if let Recipe::Preset(base) = kind.recipe { Some(base) } else { None },
+            declared: [(kind.settings)(&game), common_settings()].concat(),
+            counters: kind.counters,
+            objection: (kind.objection)(&game),
+        };
+        let info = GameInfo {
+            name: G::NAME,
+            title: G::TITLE,
+            about: G::ABOUT,
+            declared: G::settings(),
+            settings,
+            seats: game.seats(),
+            has_chance: game.has_chance(),
+            has_secrets,
+            opening_plies: game.opening_plies(false),
+            opening_plies_with_book: game.opening_plies(true),
+            features: game.features().to_vec(),
+            pruning_rules: pruning_rules(&game),
+            counters: game.counters().to_vec(),
+            book: game.book().map(|book| book.about),
+            agents: kinds.iter().map(describe).collect(),
+        };
+        Self { game: Arc::new(game), info, kinds, books: Mutex::default() }
+    }
+
+    fn load_book(&self, choice: &str, named_by: &Input) -> Result<LoadedBook<G>> {
+        if choice == "on" {
+            let book = match self.game.book().map(|book| book.csv) {
+                Some(Some(csv)) => Book::read(&*self.game, TextFile::from_text("the built-in book", csv.into_owned()))?,
+                Some(None) => Book::Rule,
+                None => {
+                    let error = named_by.error(format!("{} has no built-in book", G::NAME));
+                    return Err(error.with_help("make one with `plylab book`, and give it as book=FILE"));
+                }
+            };
+            return Ok((Arc::new(book), None));
+        }
+        if self.info.has_secrets {
+            return Err(
+                named_by.error(format!("{} has hidden state, so a book file cannot name its positions", G::NAME))
+            );
+        }
+        let book = Book::read(&*self.game, TextFile::open(Path::new(choice), named_by)?)?;
+        let fingerprint = book.fingerprint();
+        Ok((Arc::new(book), Some(fingerprint)))
+    }
+
+    fn book(&self, choice: &str, named_by: &Input) -> Result<LoadedBook<G>> {
+        let mut books = self.books.lock().unwrap_or_else(PoisonError::into_inner);
+        if !books.contains_key(choice) {
+            books.insert(choice.into(), self.load_book(choice, named_by)?);
+        }
+        Ok(books[choice].clone())
+    }
+
+    #[cfg(test)]
+    pub fn for_tests(game: G, kinds: Vec<Arc<AgentKind<G>>>) -> Self {
+        Self::new(game, Settings::default(), kinds, false)
+    }
+
+    #[cfg(test)]
+    pub fn test_player(&self, spec: &str) -> Result<Player<G>> {
+        Factory::of(&super::AgentRequest::parse(&spec.into(), &self.info)?.resolve(self)?)?.player(&*self.game)
+    }
+}
+
+impl<G: Game> AnyGame for Hosted<G> {
+    fn info(&self) -> &GameInfo {
+        &self.info
+    }
+
+    fn prepare(&self, agent: usize, settings: &Settings, book: &Input) -> Result<Prepared> {
+        let (book, book_fingerprint) = match settings.text("book") {
+            "off" => (None, None),
+            choice => self.book(choice, book).map(|(book, fingerprint)| (Some(book), fingerprint))?,
+        };
+        // Where agents cannot look ahead, `safe` would play as `random` does, which comes first.
+        let stand_in = self.kinds.iter().find(|kind| kind.name == "safe").unwrap_or(&self.kinds[0]).clone();
+        let factory = Factory { kind: self.kinds[agent].clone(), stand_in, settings: settings.clone(), book };
+        factory.player(&self.game)?;
+        Ok(Prepared { factory: Arc::new(factory), book_fingerprint })
+    }
+
+    fn openings(&self, rule: &OpeningRule, seed: u64) -> Result<SharedOpenings> {
+        if self.info.has_secrets && !matches!(rule, OpeningRule::Random { plies: 0 }) {
+            let error = Error::bad_input(format!("{} has hidden state, so it takes no openings", G::NAME));
+            return Err(error.with_help("drop --opening-plies and --openings"));
+        }
+        Openings::share(&*self.game, rule, seed)
+    }
+
+    fn contest(&self, lineup: Lineup) -> Result<Box<dyn Work>> {
+        Ok(Box::new(Contest::new(self.game.clone(), lineup)?))
+    }
+
+    fn perft(&self, moves: &Input, depth: u32, stop: &Stop) -> Result<u128> {
+        inspect::perft(&*self.game, moves, depth, stop)
+    }
+
+    fn analyze(&self, agent: &Entrant, moves: &Input, seed: u64, stop: &Stop) -> Result<Analysis> {
+        inspect::analyze(&*self.game, agent, moves, seed, stop)
+    }
+
+    fn replay(&self, moves: &Input, seed: u64, round: u64) -> Result<Vec<Snapshot>> {
+        inspect::replay(&*self.game, moves, seed, round)
+    }
+}

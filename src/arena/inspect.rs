@@ -1,0 +1,86 @@
+//! Looking at single positions, outside any match.
+
+use super::Entrant;
+use super::contest::chance_stream;
+use super::hosted::Factory;
+use crate::input::{Error, Input, Result};
+use crate::rules::{
+    self, Context, Game, Picture, Point, Stop, Turn, Worth, feature_values, line_text, move_text, parse_line,
+};
+
+/// A position as people see it.
+pub(crate) struct Snapshot {
+    pub turn: Turn,
+    pub diagram: String,
+    pub picture: Option<Picture>,
+    /// The move that led here, and its place in the picture.
+    pub last_move: Option<(String, Option<Point>)>,
+}
+
+pub(crate) struct Analysis {
+    pub position: Snapshot,
+    pub choice: String,
+    pub is_from_book: bool,
+    pub moves: Vec<AnalyzedMove>,
+    /// Each feature's count for the seat to move.
+    pub features: Vec<i32>,
+}
+
+pub(crate) struct AnalyzedMove {
+    pub name: String,
+    pub worth: Worth,
+    pub nodes: u64,
+    pub line: String,
+}
+
+fn snapshot<G: Game>(game: &G, state: &G::State) -> Snapshot {
+    let view = G::view(state);
+    Snapshot { turn: game.turn(state), diagram: game.diagram(view), picture: game.picture(view), last_move: None }
+}
+
+pub(super) fn perft<G: Game>(game: &G, moves: &Input, depth: u32, stop: &Stop) -> Result<u128> {
+    let (_, state) = parse_line(game, moves, &mut chance_stream(1, 0))?;
+    rules::perft(game, &state, depth, stop).ok_or_else(Error::interrupted)
+}
+
+pub(super) fn analyze<G: Game>(game: &G, agent: &Entrant, moves: &Input, seed: u64, stop: &Stop) -> Result<Analysis> {
+    let (line, state) = parse_line(game, moves, &mut chance_stream(seed, 0))?;
+    let seat = match game.turn(&state) {
+        Turn::Seat(seat) => seat,
+        Turn::Chance => return Err(moves.error("the dice are to be rolled here").with_help("end --moves with a roll")),
+        Turn::Over(_) => {
+            return Err(moves.error("the game is over after these moves").with_help("leave out the last one"));
+        }
+    };
+    let mut context = Context::watching(seat, seed, stop.clone());
+    context.set_ply(line.len() as u32);
+    let player = || Factory::of(agent)?.player(game);
+    let rows = player()?.agent.analyze(game, G::view(&state), &mut context.clone());
+    let choice = player()?.choose(game, &state, &mut context);
+    if stop.is_raised() {
+        return Err(Error::interrupted());
+    }
+    let moves = rows.into_iter().map(|row| {
+        let (name, line) = (move_text(game, row.line[0]), line_text(game, &row.line));
+        AnalyzedMove { name, worth: row.worth, nodes: row.nodes, line }
+    });
+    Ok(Analysis {
+        position: snapshot(game, &state),
+        choice: move_text(game, choice),
+        is_from_book: context.book_moves > 0,
+        moves: moves.collect(),
+        features: feature_values(game, &state, seat)[..game.features().len()].to_vec(),
+    })
+}
+
+pub(super) fn replay<G: Game>(game: &G, moves: &Input, seed: u64, round: u64) -> Result<Vec<Snapshot>> {
+    let (line, _) = parse_line(game, moves, &mut chance_stream(seed, round))?;
+    let mut state = game.start(&mut chance_stream(seed, round));
+    let mut snapshots = vec![snapshot(game, &state)];
+    for mv in line {
+        let last_move = Some((move_text(game, mv), game.move_spot(G::view(&state), mv)));
+        game.play(&mut state, mv);
+        snapshots.push(Snapshot { last_move, ..snapshot(game, &state) });
+    }
+    Ok(snapshots)
+}

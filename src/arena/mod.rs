@@ -1,0 +1,25 @@
+//! From rounds to game records: openings, seeds, the referee and the executor, and the type-erased games through which
+//! everything above this module sees them.
+
+mod any_game;
+mod contest;
+mod entrant;
+mod executor;
+mod frame;
+mod hosted;
+mod inspect;
+mod openings;
+mod record;
+mod registry;
+
+pub(crate) use any_game::{AgentInfo, AnyGame, GameInfo};
+pub(crate) use contest::{Lineup, Seating};
+pub(crate) use entrant::{AgentRequest, Entrant};
+pub(crate) use executor::{Flow, Job, Sink, Work, Worker, execute};
+pub(crate) use frame::{Decoder, Encoder, frames, read_frame};
+#[cfg(test)]
+pub(crate) use hosted::Hosted;
+pub(crate) use inspect::{Analysis, Snapshot};
+pub(crate) use openings::{OpeningRule, SharedOpenings};
+pub(crate) use record::{GameRecord, Round, SeatRecord};
+pub use registry::{Registry, configure};

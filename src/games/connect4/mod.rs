@@ -1,0 +1,218 @@
+//! Connect Four, on 7 columns and 6 rows.
+
+mod board;
+mod features;
+mod priority;
+#[cfg(test)]
+mod tests;
+
+pub use self::board::{Board, Column};
+use self::board::{CELLS, CENTRE_FIRST, COLUMNS, ROWS, completing_cells, has_four};
+use crate::input::Result;
+use crate::rules::{
+    AgentKind, BuiltInBook, Evaluation, Feature, Game, Ink, Outcome, Picture, Point, Pruner, PruningRule, Rng, Seat,
+    Square, Turn, WeightSet, Weights, WinInOne,
+};
+use crate::spec::Settings;
+
+const FORCED: PruningRule =
+    PruningRule::new("forced", "win, else block, else never play under the opponent's winning cell").keeping_wins();
+
+/// The rules of Connect Four.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Connect4;
+
+/// Appends the columns of `order` that hold one of `cells`, with no branch to mispredict.
+#[inline(always)]
+fn push_columns(order: [Column; COLUMNS], cells: u64, moves: &mut Vec<Column>) {
+    let (mut kept, mut count) = ([order[0]; COLUMNS + 1], 0);
+    for column in order {
+        kept[count % (COLUMNS + 1)] = column;
+        count += usize::from(cells & column.cells() != 0);
+    }
+    let length = moves.len() + count;
+    moves.extend_from_slice(&kept);
+    moves.truncate(length);
+}
+
+impl Game for Connect4 {
+    const NAME: &'static str = "connect4";
+    const TITLE: &'static str = "Connect Four";
+    const ABOUT: &'static str = "drop stones into 7 columns to make four in a row";
+    const COMPACT_MOVES: bool = true;
+
+    type State = Board;
+    type View = Board;
+    type Move = Column;
+
+    fn new(_: &Settings) -> Result<Self> {
+        Ok(Self)
+    }
+
+    fn start(&self, _: &mut Rng) -> Board {
+        Board::default()
+    }
+
+    #[inline(always)]
+    fn view(board: &Board) -> &Board {
+        board
+    }
+
+    #[inline(always)]
+    fn turn(&self, board: &Board) -> Turn {
+        if board.is_won {
+            Turn::Over(Outcome::win(board.mover().opponent()))
+        } else if board.plies as usize == COLUMNS * ROWS {
+            Turn::Over(Outcome::DRAW)
+        } else {
+            Turn::Seat(board.mover())
+        }
+    }
+
+    #[inline(always)]
+    fn moves(&self, board: &Board, moves: &mut Vec<Column>) {
+        push_columns(Column::ALL, board.playable(), moves);
+    }
+
+    #[inline(always)]
+    fn play(&self, board: &mut Board, column: Column) {
+        board.drop_stone(column);
+    }
+
+    #[inline]
+    fn write_move(&self, column: Column, text: &mut String) {
+        text.push(char::from(b'1' + column.index() as u8));
+    }
+
+    fn why_illegal(&self, _: &Board, text: &str) -> Option<String> {
+        let is_column = matches!(text.as_bytes(), [b'1'..=b'7']);
+        Some(if is_column { format!("column {text} is full") } else { "a move is a column from 1 to 7".into() })
+    }
+
+    #[inline]
+    fn is_legal(&self, board: &Board, column: Column, _: &mut Vec<Column>) -> bool {
+        board.playable() & column.cells() != 0
+    }
+
+    fn diagram(&self, board: &Board) -> String {
+        let symbol =
+            |column, row| board.owner(Square::new(column, row)).map_or(" .", |seat| [" X", " O"][seat.index()]);
+        let rows = (0..ROWS).map(|row| (0..COLUMNS).map(|column| symbol(column, row)).collect::<String>() + "\n");
+        rows.collect::<String>() + " 1 2 3 4 5 6 7"
+    }
+
+    fn picture(&self, board: &Board) -> Option<Picture> {
+        let mut picture = Picture::new(COLUMNS as f32, ROWS as f32 + 0.7);
+        for column in 0..COLUMNS {
+            for row in 0..ROWS {
+                let centre = Point::new(column as f32 + 0.5, row as f32 + 0.5);
+                picture.tile(centre, 1.02, Ink::Shade);
+                picture.disc(centre, 0.42, board.owner(Square::new(column, row)).map_or(Ink::Paper, Ink::Seat));
+            }
+            picture.label(
+                Point::new(column as f32 + 0.5, ROWS as f32 + 0.38),
+                &(column + 1).to_string(),
+                0.4,
+                Ink::Text,
+            );
+        }
+        Some(picture)
+    }
+
+    fn move_spot(&self, board: &Board, column: Column) -> Option<Point> {
+        Some(Point::new(column.index() as f32 + 0.5, (ROWS - board.height(column)) as f32 - 0.5))
+    }
+
+    #[inline(always)]
+    fn key(&self, board: &Board) -> Option<u64> {
+        Some(board.key())
+    }
+
+    fn symmetries(&self) -> usize {
+        2
+    }
+
+    fn mirror(&self, line: &mut [Column], _: usize) {
+        line.iter_mut().for_each(|column| *column = column.mirrored());
+    }
+
+    fn features(&self) -> &[Feature] {
+        &features::FEATURES
+    }
+
+    fn weight_sets(&self) -> &[WeightSet] {
+        &features::WEIGHT_SETS
+    }
+
+    fn measure(&self, board: &Board, seat: Seat, values: &mut [i32]) {
+        features::measure(board, seat, values);
+    }
+
+    #[inline(always)]
+    fn evaluate(&self, board: &Board, seat: Seat, weights: &Weights) -> Evaluation {
+        features::evaluate(board, seat, weights)
+    }
+
+    #[inline(always)]
+    fn ordered_moves(&self, board: &Board, moves: &mut Vec<Column>) {
+        let (playable, sound) = (board.playable(), board.sound_cells());
+        push_columns(CENTRE_FIRST, sound, moves);
+        if sound != playable {
+            push_columns(CENTRE_FIRST, playable & !sound, moves);
+        }
+    }
+
+    #[inline(always)]
+    fn win_in_one(&self, board: &Board) -> WinInOne<Column> {
+        match board.own_threats & board.playable() {
+            0 => WinInOne::No,
+            cells => WinInOne::Yes(Column::of(cells)),
+        }
+    }
+
+    #[inline(always)]
+    fn playout(&self, board: &mut Board, rng: &mut Rng, _: &mut Vec<Column>) -> Outcome {
+        match self.turn(board) {
+            Turn::Over(outcome) => outcome,
+            _ => board.play_out(rng),
+        }
+    }
+
+    fn pruning_rules(&self) -> &[PruningRule] {
+        &[FORCED]
+    }
+
+    #[inline(always)]
+    fn prune(&self, board: &Board, _: &Pruner, moves: &mut Vec<Column>) {
+        let wins = board.own_threats & board.playable();
+        push_columns(CENTRE_FIRST, if wins == 0 { board.sound_cells() } else { wins }, moves);
+    }
+
+    fn opening_plies(&self, with_book: bool) -> u32 {
+        if with_book { 4 } else { 8 }
+    }
+
+    fn book(&self) -> Option<BuiltInBook> {
+        Some(BuiltInBook::table(
+            "two moves a side after any four-ply opening, by deep search",
+            include_str!("book.csv"),
+        ))
+    }
+
+    fn agents() -> Vec<AgentKind<Self>> {
+        vec![priority::kind()]
+    }
+
+    fn check_invariants(&self, board: &Board) -> Result<(), String> {
+        let threats = |stones| completing_cells(stones) & CELLS & !board.taken();
+        let recounted = Board {
+            own_threats: threats(board.own),
+            opposing_threats: threats(board.opposing),
+            plies: board.taken().count_ones(),
+            is_won: has_four(board.opposing),
+            ..*board
+        };
+        if recounted == *board { Ok(()) } else { Err(format!("kept {board:?}, but recounted {recounted:?}")) }
+    }
+}

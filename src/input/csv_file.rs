@@ -1,0 +1,204 @@
+//! CSV as spreadsheets save it: any delimiter, a title above the header, columns found by name.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::{Error, Input, Result, TextFile, list_names};
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const MOST_TITLE_LINES: usize = 50;
+
+/// A CSV file read a row at a time.
+pub(crate) struct CsvFile {
+    name: String,
+    columns: Vec<String>,
+    delimiter: u8,
+    header_line: usize,
+    reader: csv::Reader<TextFile>,
+    record: StringRecord,
+}
+
+/// One row that is not blank.
+pub(crate) struct Row<'a>(&'a CsvFile);
+
+impl CsvFile {
+    /// Finds the header: the first line that names every one of `required`.
+    pub fn new(mut file: TextFile, required: &[&str]) -> Result<Self> {
+        let mut nearest: Option<(Input, Vec<&str>)> = None;
+        while file.line_number() < MOST_TITLE_LINES && file.advance()? {
+            for delimiter in DELIMITERS {
+                let columns = header_names(file.line(), delimiter);
+                let missing: Vec<&str> =
+                    required.iter().copied().filter(|&name| !columns.iter().any(|column| column == name)).collect();
+                if missing.is_empty() {
+                    return Self::below_header(file, columns, delimiter, required);
+                }
+                if missing.len() < nearest.as_ref().map_or(required.len(), |(_, fewest)| fewest.len()) {
+                    nearest = Some((file.located_line(), missing));
+                }
+            }
+        }
+        let error = match nearest {
+            Some((line, missing)) => line.error(format!("the header lacks {}", list_names(&missing))),
+            None if file.line_number() == 0 => Error::bad_input(format!("{} is empty", file.name())),
+            None => Error::bad_input(format!("{} has no header row", file.name())),
+        };
+        Err(error.with_help(format!("expected a CSV file with the columns {}", list_names(required))))
+    }
+
+    fn below_header(file: TextFile, columns: Vec<String>, delimiter: u8, required: &[&str]) -> Result<Self> {
+        if let Some(name) = required.iter().find(|&name| columns.iter().filter(|&column| column == name).count() > 1) {
+            return Err(file.located_line().error(format!("two columns are named `{name}`")));
+        }
+        let (name, header_line) = (file.name().to_owned(), file.line_number());
+        let reader = builder(delimiter).from_reader(file);
+        Ok(Self { name, columns, delimiter, header_line, reader, record: StringRecord::new() })
+    }
+
+    /// Where the column of this lower-case name is.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column == name)
+    }
+
+    /// The next row, passing over blank ones and repeats of the header.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
+        loop {
+            if !self.reader.read_record(&mut self.record).map_err(|cause| read_error(&self.name, cause))? {
+                return Ok(None);
+            }
+            let is_blank = self.record.iter().all(|field| field.trim().is_empty());
+            let is_header = || self.record.iter().zip(&self.columns).all(|(field, name)| column_name(field) == *name);
+            if is_blank || (self.record.len() == self.columns.len() && is_header()) {
+                continue;
+            }
+            let row = Row(self);
+            if self.record.iter().skip(self.columns.len()).any(|field| !field.trim().is_empty()) {
+                let message =
+                    format!("this row has {} fields, but the header has {}", self.record.len(), self.columns.len());
+                return Err(row.located(self.columns.len()).error(message).with_help(
+                    "put quotes around any value that holds the separator, such as a number with a decimal comma",
+                ));
+            }
+            return Ok(Some(row));
+        }
+    }
+}
+
+impl Row<'_> {
+    /// The field without its padding. A short row's missing fields are empty.
+    pub fn text(&self, column: usize) -> &str {
+        self.0.record.get(column).unwrap_or("").trim()
+    }
+
+    /// The field, able to point at itself in errors.
+    pub fn located(&self, column: usize) -> Input {
+        let file = self.0;
+        let (mut line, mut span) = (String::new(), None);
+        for (index, field) in file.record.iter().enumerate() {
+            if index > 0 {
+                line.push(char::from(file.delimiter));
+            }
+            if index == column {
+                span = Some(line.len()..line.len() + field.len());
+            }
+            line.push_str(field);
+        }
+        // The text reader hands over one line at a time, so it stands at this row's last line.
+        let line_number = file.reader.get_ref().line_number().max(file.header_line);
+        Input::from_line(&file.name, line_number, &line).slice(span.unwrap_or(line.len()..line.len())).trimmed()
+    }
+
+    /// The field as a finite number, written with a decimal point or a decimal comma.
+    pub fn number(&self, column: usize) -> Result<f64> {
+        let text = self.text(column);
+        let name = &self.0.columns[column];
+        if let Some(number) = finite(text) {
+            return Ok(number);
+        }
+        if may_group_thousands(text) {
+            return Err(self
+                .located(column)
+                .error(format!("`{text}` may have a decimal comma or a thousands separator"))
+                .with_help(format!("write `{}` or `{}`", text.replace(',', "."), text.replace(',', ""))));
+        }
+        finite(&text.replacen(',', ".", 1).replace('\u{2212}', "-")).ok_or_else(|| {
+            let found = if text.is_empty() { "it is empty".into() } else { format!("found `{text}`") };
+            self.located(column).error(format!("`{name}` must be a number, but {found}"))
+        })
+    }
+}
+
+fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// `1,500` reads two ways. `0,500` does not, and nor does `1,5`.
+fn may_group_thousands(text: &str) -> bool {
+    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    text.trim_start_matches('-').split_once(',').is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3 && digits(whole) && digits(rest)
+    })
+}
+
+fn builder(delimiter: u8) -> ReaderBuilder {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    builder
+}
+
+fn header_names(line: &str, delimiter: u8) -> Vec<String> {
+    let record = builder(delimiter).from_reader(line.as_bytes()).records().next();
+    record.and_then(|record| record.ok()).map_or_else(Vec::new, |record| record.iter().map(column_name).collect())
+}
+
+fn column_name(field: &str) -> String {
+    field.trim().trim_matches('"').to_lowercase()
+}
+
+fn read_error(file: &str, cause: csv::Error) -> Error {
+    let ours = match cause.kind() {
+        csv::ErrorKind::Io(io) => io.get_ref().and_then(|inner| inner.downcast_ref::<Error>()).cloned(),
+        _ => None,
+    };
+    ours.unwrap_or_else(|| Error::bad_input(format!("cannot read {file}: {cause}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &'static str) -> Result<Vec<(String, f64)>> {
+        let mut file = CsvFile::new(TextFile::from_text("t.csv", text), &["move", "weight"])?;
+        let (name, weight) = (file.column("move").unwrap(), file.column("weight").unwrap());
+        let mut rows = Vec::new();
+        while let Some(row) = file.next_row()? {
+            rows.push((row.text(name).to_owned(), row.number(weight)?));
+        }
+        Ok(rows)
+    }
+
+    #[test]
+    fn spreadsheet_habits_do_not_change_the_rows() {
+        for text in [
+            "move,weight\na1,0.5\n",
+            "My book\n\n Weight ;Note;MOVE\r\n;;\r\n0,5;\"x;y\"; a1 \r\n",
+            "sep=\t\nmove\tweight\t\na1\t0,500\t\nmove\tweight\t\n",
+            "\"move\",\"weight\"\n\"a1\",\"0,5\"",
+        ] {
+            assert_eq!(read(text).unwrap(), [("a1".to_owned(), 0.5)], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn an_ambiguous_or_broken_row_names_its_line_and_cause() {
+        for (text, expected) in [
+            ("move;weight\n\na1;1,500\n", "thousands separator\n --> t.csv:3:4"),
+            ("move,weight\na1,1\na2,0,5\n", "3 fields, but the header has 2\n --> t.csv:3:6"),
+            ("move,weight\na1,NaN\n", "must be a number"),
+            ("move,wieght\n", "lacks `weight`"),
+            ("", "is empty"),
+        ] {
+            let error = read(text).unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The [`Agent`] trait, and the declaration that lets users name an agent.
+
+use std::sync::Arc;
+
+use super::{Context, Counter, Game};
+use crate::input::Result;
+use crate::spec::{Setting, Settings};
+
+/// A player. Each thread builds its own, and uses it for one seat of one game at a time.
+pub trait Agent<G: Game>: Send {
+    /// Forgets the last game. What an agent plays must not depend on the games that it played before.
+    fn new_game(&mut self) {}
+
+    /// A legal move for the seat to move.
+    fn choose(&mut self, game: &G, view: &G::View, context: &mut Context) -> G::Move;
+
+    /// What the agent thinks of each move that it considers, for `analyze`. Empty if it puts no value on moves.
+    fn analyze(&mut self, _game: &G, _view: &G::View, _context: &mut Context) -> Vec<MoveValue<G::Move>> {
+        Vec::new()
+    }
+}
+
+/// What a move is worth to the agent that would play it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Worth {
+    /// An estimate in the agent's own units. Higher is better.
+    Estimate(f64),
+    /// A forced win, in so many plies if that is known.
+    Win(Option<u32>),
+    /// A forced loss, in so many plies if that is known.
+    Loss(Option<u32>),
+}
+
+/// One row of an analysis.
+#[derive(Clone, Debug)]
+pub struct MoveValue<M> {
+    pub(crate) worth: Worth,
+    pub(crate) nodes: u64,
+    pub(crate) line: Vec<M>,
+}
+
+impl<M> MoveValue<M> {
+    /// `mv` is worth `worth`, which took `nodes` to find.
+    pub fn new(mv: M, worth: Worth, nodes: u64) -> Self {
+        Self { worth, nodes, line: vec![mv] }
+    }
+
+    /// Adds the play that the agent expects after the move.
+    pub fn followed_by(mut self, replies: impl IntoIterator<Item = M>) -> Self {
+        self.line.extend(replies);
+        self
+    }
+}
+
+type Build<G> = Arc<dyn Fn(&G, &Settings) -> Result<Box<dyn Agent<G>>> + Send + Sync>;
+type OfGame<G, T> = Arc<dyn Fn(&G) -> T + Send + Sync>;
+
+pub(crate) enum Recipe<G: Game> {
+    Built(Build<G>),
+    /// Another agent with some settings changed, as `NAME:key=value`.
+    Preset(&'static str),
+}
+
+/// An agent that users can name: its settings, and how to build it from them.
+///
+/// Every agent also gets `name`, `book`, `book_plies` and `noise` without declaring them.
+pub struct AgentKind<G: Game> {
+    pub(crate) name: &'static str,
+    pub(crate) about: &'static str,
+    pub(crate) recipe: Recipe<G>,
+    pub(crate) settings: OfGame<G, Vec<Setting>>,
+    pub(crate) objection: OfGame<G, Option<&'static str>>,
+    pub(crate) counters: &'static [Counter],
+    pub(crate) asks_book_itself: bool,
+}
+
+impl<G: Game> AgentKind<G> {
+    /// An agent that `build` makes. It is called before the first game, so that its errors come early, and again on
+    /// each thread.
+    pub fn new<A: Agent<G> + 'static>(
+        name: &'static str,
+        about: &'static str,
+        build: impl Fn(&G, &Settings) -> Result<A> + Send + Sync + 'static,
+    ) -> Self {
+        let boxed = move |game: &G, settings: &Settings| Ok(Box::new(build(game, settings)?) as Box<dyn Agent<G>>);
+        Self::from_recipe(name, about, Recipe::Built(Arc::new(boxed)))
+    }
+
+    /// A name for another agent with some settings changed, such as `alphabeta:depth=1`. Users can change them again.
+    pub fn preset(name: &'static str, about: &'static str, agent: &'static str) -> Self {
+        Self::from_recipe(name, about, Recipe::Preset(agent))
+    }
+
+    fn from_recipe(name: &'static str, about: &'static str, recipe: Recipe<G>) -> Self {
+        let (settings, objection) = (Arc::new(|_: &G| Vec::new()), Arc::new(|_: &G| None));
+        Self { name, about, recipe, settings, objection, counters: &[], asks_book_itself: false }
+    }
+
+    /// Declares the agent's settings.
+    pub fn with_settings(mut self, settings: impl Fn(&G) -> Vec<Setting> + Send + Sync + 'static) -> Self {
+        self.settings = Arc::new(settings);
+        self
+    }
+
+    /// Declares what the agent reports through [`Context::count`].
+    pub fn with_counters(mut self, counters: &'static [Counter]) -> Self {
+        self.counters = counters;
+        self
+    }
+
+    /// Refuses games for which `objection` gives a reason, such as "it needs two seats".
+    pub fn unless(mut self, objection: impl Fn(&G) -> Option<&'static str> + Send + Sync + 'static) -> Self {
+        self.objection = Arc::new(objection);
+        self
+    }
+
+    /// The book is not asked first. The agent reads `book` and `book_plies`, and calls [`Game::book_moves`] when it
+    /// sees fit.
+    pub fn asking_book_itself(mut self) -> Self {
+        self.asks_book_itself = true;
+        self
+    }
+}

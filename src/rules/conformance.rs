@@ -1,0 +1,255 @@
+//! One check of the contracts in [`Game`], which every game must pass.
+
+use std::collections::{HashMap, HashSet};
+
+use super::game::{plain_playout, wins};
+use super::{
+    Counters, Game, MAX_COUNTERS, MAX_FEATURES, MAX_SEATS, Outcome, PLY_LIMIT, Pruner, Rng, Score, Seat, Turn, Weights,
+    WinInOne, after, feature_values, line_text, mirrored_lines, move_text, parse_line,
+};
+use crate::input::{Error, Result};
+
+type Check = Result<(), String>;
+
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+/// Plays `games` seeded random games, and checks every contract of [`Game`] in every position on the way: legal moves,
+/// notation, keys, symmetries, evaluation, pruning, the rule book, the fast paths and the game's own invariants.
+///
+/// # Errors
+/// The first broken contract, with the moves that lead to it.
+pub fn check_conformance<G: Game>(game: &G, games: u32) -> Result<()> {
+    let mut checker = Checker { game, rng: Rng::new(1), positions: HashMap::new(), line: Vec::new() };
+    let result =
+        checker.declarations().and_then(|()| (0..u64::from(games)).try_for_each(|seed| checker.one_game(seed)));
+    result.and_then(|()| checker.playout_odds(games * 20)).map_err(|fault| {
+        let moves = line_text(game, &checker.line);
+        Error::failed(format!("{} breaks a contract: {fault}", G::NAME)).with_help(format!("after the moves `{moves}`"))
+    })
+}
+
+struct Checker<'a, G: Game> {
+    game: &'a G,
+    rng: Rng,
+    /// The turn and the number of moves first seen with each key.
+    positions: HashMap<u64, (Turn, usize)>,
+    line: Vec<G::Move>,
+}
+
+impl<G: Game> Checker<'_, G> {
+    fn declarations(&self) -> Check {
+        let game = self.game;
+        require!((1..=MAX_SEATS).contains(&game.seats()), "it must have 1 to {MAX_SEATS} seats");
+        require!(game.features().len() <= MAX_FEATURES, "it has more than {MAX_FEATURES} features");
+        require!(game.counters().len() <= MAX_COUNTERS, "it has more than {MAX_COUNTERS} counters");
+        let names: HashSet<&str> = game.features().iter().map(|feature| feature.name).collect();
+        require!(names.len() == game.features().len(), "two features share a name");
+        let mut weighted = game.weight_sets().iter().flat_map(|set| set.features());
+        require!(weighted.all(|name| names.contains(name)), "a weight set names an unknown feature");
+        let mut rules = game.pruning_rules().iter().map(|rule| rule.name).chain(["none", "beam", "random"]);
+        require!(rules.any(|name| name == game.default_pruning()), "the default pruning rule does not exist");
+        Ok(())
+    }
+
+    fn one_game(&mut self, seed: u64) -> Check {
+        let game = self.game;
+        let mut state = game.start(&mut Rng::new(seed));
+        let mut counters = Counters::new(game.counters().to_vec());
+        let mut keys = Vec::new();
+        self.line.clear();
+        while self.line.len() < PLY_LIMIT as usize {
+            game.check_invariants(&state)?;
+            keys.push(game.key(&state));
+            self.appearance(&state)?;
+            let turn = game.turn(&state);
+            if let Turn::Over(outcome) = turn {
+                self.scores(outcome)?;
+                break;
+            }
+            let legal = self.legal_moves(&state)?;
+            self.keys(&state, &legal)?;
+            self.evaluation(&state)?;
+            match turn {
+                Turn::Seat(mover) => self.shortcuts(&state, mover, &legal)?,
+                _ => require!(game.has_chance(), "chance moves, but `has_chance` is false"),
+            }
+            let mv = self.rng.pick(&legal);
+            counters.set_ply(self.line.len() as u32 + 1);
+            game.count(&state, mv, &mut counters);
+            game.play(&mut state, mv);
+            self.line.push(mv);
+        }
+        require!(keys.iter().all(|key| key.is_some() == keys[0].is_some()), "only some positions have a key");
+        self.replay_from_text(seed, &state)?;
+        self.symmetries(seed)
+    }
+
+    fn scores(&self, outcome: Outcome) -> Check {
+        let units = |seat| u32::from(outcome.score(Seat::new(seat)).units());
+        let seats = self.game.seats();
+        require!((seats..MAX_SEATS).all(|seat| units(seat) == 0), "a seat that does not exist scores");
+        let error = (0..seats).map(units).sum::<u32>().abs_diff(u32::from(Score::UNITS));
+        require!(seats == 1 || error < seats as u32, "the scores do not add up to 1");
+        Ok(())
+    }
+
+    fn appearance(&self, state: &G::State) -> Check {
+        require!(!self.game.diagram(G::view(state)).trim().is_empty(), "the diagram is empty");
+        if let Some(picture) = self.game.picture(G::view(state)) {
+            require!(picture.is_within_bounds(), "the picture draws outside itself");
+        }
+        Ok(())
+    }
+
+    fn legal_moves(&mut self, state: &G::State) -> Result<Vec<G::Move>, String> {
+        let (game, view) = (self.game, G::view(state));
+        let (mut legal, mut scratch) = (Vec::new(), Vec::new());
+        game.moves(view, &mut legal);
+        require!(!legal.is_empty(), "the game is not over, but there is no move");
+        let texts: HashSet<String> = legal.iter().map(|&mv| move_text(game, mv)).collect();
+        require!(texts.len() == legal.len(), "a move is listed twice, or two moves are written alike");
+        for text in &texts {
+            let is_plain = |c: char| c.is_ascii_graphic() && !c.is_ascii_uppercase() && !",;\"".contains(c);
+            require!(!text.is_empty() && text.chars().all(is_plain), "`{text}` is not plain lower-case notation");
+            require!(!text.starts_with(['=', '+', '-', '@']), "a spreadsheet would read `{text}` as a formula");
+            require!(!G::COMPACT_MOVES || text.len() == 1, "`{text}` is not one character");
+        }
+        // Moves that were legal earlier in the game are the likeliest to be wrongly accepted now.
+        for &mv in self.line.iter().rev().take(8).chain(&[self.rng.pick(&legal)]) {
+            require!(game.is_legal(view, mv, &mut scratch) == legal.contains(&mv), "`is_legal` is wrong about {mv:?}");
+        }
+        let ordered = subset(&legal, "ordered_moves", |moves| game.ordered_moves(view, moves))?;
+        require!(ordered.len() == legal.len(), "`ordered_moves` leaves moves out");
+        subset(&legal, "opening_moves", |moves| game.opening_moves(state, moves))?;
+        Ok(legal)
+    }
+
+    fn keys(&mut self, state: &G::State, legal: &[G::Move]) -> Check {
+        let game = self.game;
+        let Some(key) = game.key(state) else { return Ok(()) };
+        let position = (game.turn(state), legal.len());
+        require!(*self.positions.entry(key).or_insert(position) == position, "two different positions share a key");
+        let [a, b] = [(); 2].map(|()| after(game, state, self.rng.pick(legal)));
+        let look_alike = game.diagram(G::view(&a)) == game.diagram(G::view(&b));
+        require!(look_alike || game.key(&a) != game.key(&b), "two moves lead to different positions with one key");
+        Ok(())
+    }
+
+    fn random_weights(&mut self) -> Weights {
+        // Trailing zeros exercise evaluations that skip what `Weights::used` lets them.
+        let used = self.rng.below(self.game.features().len() * 2 + 1).min(self.game.features().len());
+        Weights::new(&(0..used).map(|_| self.rng.unit() * 20.0 - 10.0).collect::<Vec<_>>())
+    }
+
+    fn evaluation(&mut self, state: &G::State) -> Check {
+        let weights = self.random_weights();
+        for seat in (0..self.game.seats()).map(Seat::new) {
+            let plain = weights.dot(&feature_values(self.game, state, seat));
+            require!(
+                self.game.evaluate(state, seat, &weights) == plain,
+                "`evaluate` differs from the plain sum for {seat}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The hooks that speak for a seat to move: wins in one, pruning rules and the rule book.
+    fn shortcuts(&mut self, state: &G::State, mover: Seat, legal: &[G::Move]) -> Check {
+        let game = self.game;
+        require!(mover.index() < game.seats(), "{mover} is to move, but does not exist");
+        let has_win = |moves: &[G::Move]| moves.iter().any(|&mv| wins(game, state, mover, mv));
+        let claim = game.win_in_one(state);
+        let must_know = claim != WinInOne::Unknown || game.pruning_rules().iter().any(|rule| rule.keeps_wins);
+        let can_win = must_know && has_win(legal);
+        match claim {
+            WinInOne::Yes(mv) => require!(legal.contains(&mv) && has_win(&[mv]), "{mv:?} does not win in one"),
+            WinInOne::No => require!(!can_win, "`win_in_one` misses a win"),
+            WinInOne::Unknown => {}
+        }
+        let weights = self.random_weights();
+        for (index, rule) in game.pruning_rules().iter().enumerate() {
+            let keep = rule.default_keep.map_or(usize::MAX, |default| 1 + self.rng.below(2 * default));
+            let pruner = Pruner { rule: index, keep, weights: &weights, lot: self.rng.bits() };
+            let kept = subset(legal, rule.name, |moves| game.prune(state, &pruner, moves))?;
+            require!(kept.len() <= keep, "`{}` keeps more than {keep} moves", rule.name);
+            require!(!(rule.keeps_wins && can_win) || kept.is_empty() || has_win(&kept), "`{}` drops a win", rule.name);
+        }
+        let mut offers = Vec::new();
+        game.book_moves(G::view(state), &mut offers);
+        require!(offers.iter().all(|(mv, weight)| legal.contains(mv) && *weight > 0.0), "the book offers a bad move");
+        Ok(())
+    }
+
+    fn replay_from_text(&self, seed: u64, end: &G::State) -> Check {
+        let game = self.game;
+        let text = line_text(game, &self.line).to_uppercase();
+        let (line, state) = parse_line(game, &text.as_str().into(), &mut Rng::new(seed)).map_err(|e| e.to_string())?;
+        require!(line == self.line, "the moves do not read back from their notation");
+        let is_same = game.key(&state) == game.key(end) && game.diagram(G::view(&state)) == game.diagram(G::view(end));
+        require!(is_same, "the same moves lead to another position");
+        Ok(())
+    }
+
+    fn symmetries(&self, seed: u64) -> Check {
+        let game = self.game;
+        let mut legal = Vec::new();
+        let mut shapes = mirrored_lines(game, &self.line).map(|line| {
+            let mut state = game.start(&mut Rng::new(seed));
+            let mut shape = Vec::new();
+            for mv in line {
+                legal.clear();
+                if !matches!(game.turn(&state), Turn::Over(_)) {
+                    game.moves(G::view(&state), &mut legal);
+                }
+                legal.contains(&mv).then(|| game.play(&mut state, mv))?;
+                shape.push((legal.len(), game.turn(&state)));
+            }
+            Some(shape)
+        });
+        let original = shapes.next();
+        match shapes.position(|shape| Some(shape) != original) {
+            Some(index) => Err(format!("the game goes differently under symmetry {}", index + 1)),
+            None => Ok(()),
+        }
+    }
+
+    /// A fast playout must score as the plain one does, within five standard errors.
+    fn playout_odds(&mut self, samples: u32) -> Check {
+        let (game, mut scratch) = (self.game, Vec::new());
+        self.line.truncate(self.line.len() / 2);
+        let mut state = game.start(&mut Rng::new(0));
+        // With secrets, the last game's moves belong to another deal.
+        self.line.retain(|&mv| {
+            let is_legal =
+                !matches!(game.turn(&state), Turn::Over(_)) && game.is_legal(G::view(&state), mv, &mut scratch);
+            is_legal.then(|| game.play(&mut state, mv)).is_some()
+        });
+        let mut gap = 0.0;
+        for _ in 0..samples {
+            let fast = game.playout(&mut state.clone(), &mut self.rng, &mut scratch);
+            let plain = plain_playout(game, &mut state.clone(), &mut self.rng, &mut scratch);
+            self.scores(fast)?;
+            gap += fast.score(Seat::FIRST).fraction() - plain.score(Seat::FIRST).fraction();
+        }
+        require!(gap.abs() <= 5.0 * (0.5 * f64::from(samples)).sqrt(), "`playout` has other odds than random play");
+        Ok(())
+    }
+}
+
+/// What `append` adds to a list, checked to be distinct legal moves that leave the list's start alone.
+fn subset<M: Copy + Eq>(legal: &[M], hook: &str, append: impl FnOnce(&mut Vec<M>)) -> Result<Vec<M>, String> {
+    let mut moves = vec![legal[0]];
+    append(&mut moves);
+    require!(moves.first() == Some(&legal[0]), "`{hook}` must only append");
+    moves.remove(0);
+    for (index, mv) in moves.iter().enumerate() {
+        require!(legal.contains(mv) && !moves[..index].contains(mv), "`{hook}` lists an illegal or repeated move");
+    }
+    Ok(moves)
+}

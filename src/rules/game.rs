@@ -1,0 +1,292 @@
+//! The [`Game`] trait.
+
+use std::fmt::Debug;
+
+use super::{
+    AgentKind, Counter, Counters, Evaluation, Feature, Outcome, PLY_LIMIT, Picture, Point, Pruner, PruningRule, Rng,
+    Seat, Turn, WeightSet, Weights, feature_values,
+};
+use crate::input::Result;
+use crate::spec::{Setting, Settings};
+
+/// The rules of a game. The value holds its settings and lookup tables; positions are [`Game::State`].
+///
+/// Only the methods without a default are needed. Each of the others buys something: features give the search agents
+/// and tuners something to work with, a key gives tables and books, and the rest give speed.
+/// [`check_conformance`](crate::check_conformance) tests the contracts stated here.
+///
+/// Search calls these methods at every node, so they should not allocate.
+pub trait Game: Sized + Send + Sync + 'static {
+    /// The name that users type.
+    const NAME: &'static str;
+    /// The name in titles.
+    const TITLE: &'static str;
+    /// One line for `list`.
+    const ABOUT: &'static str;
+    /// Whether every move is one character, so that a move list needs no spaces.
+    const COMPACT_MOVES: bool = false;
+
+    /// A whole position, secrets included. Search copies it for every move, so keep it flat.
+    type State: Clone + Send;
+    /// What an agent may see. In a game without secrets, it is `State`.
+    type View;
+    /// One ply: a stone, a step, a roll of the die, a pass.
+    type Move: Copy + Eq + Debug + Send + Sync;
+
+    /// The settings that [`Self::new`] reads.
+    fn settings() -> Vec<Setting> {
+        Vec::new()
+    }
+
+    /// The game with these settings.
+    ///
+    /// # Errors
+    /// If the settings are each in range, but make no game together.
+    fn new(settings: &Settings) -> Result<Self>;
+
+    /// How many seats there are, from 1 to 8.
+    fn seats(&self) -> usize {
+        2
+    }
+
+    /// Whether [`Turn::Chance`] ever comes up.
+    fn has_chance(&self) -> bool {
+        false
+    }
+
+    /// The position before the first move. Only a game with secrets, such as hidden mines, may draw from `rng`.
+    fn start(&self, rng: &mut Rng) -> Self::State;
+
+    /// The part of `state` that agents see.
+    fn view(state: &Self::State) -> &Self::View;
+
+    /// Who moves next, or how the game ended.
+    fn turn(&self, state: &Self::State) -> Turn;
+
+    /// Appends every legal move, each once. It is not called when the game is over, and must otherwise add at least one.
+    fn moves(&self, view: &Self::View, moves: &mut Vec<Self::Move>);
+
+    /// Makes a legal move.
+    fn play(&self, state: &mut Self::State, mv: Self::Move);
+
+    /// Appends the move's notation: lower case, with no spaces, commas, semicolons or quotes.
+    fn write_move(&self, mv: Self::Move, text: &mut String);
+
+    /// The position as text, for a terminal.
+    fn diagram(&self, view: &Self::View) -> String;
+
+    /// Why the lower-case `text` is not a legal move here, such as "column 4 is full".
+    fn why_illegal(&self, _view: &Self::View, _text: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether `mv` is among [`Self::moves`]. The referee asks once a move. `scratch` is free to use.
+    fn is_legal(&self, view: &Self::View, mv: Self::Move, scratch: &mut Vec<Self::Move>) -> bool {
+        scratch.clear();
+        self.moves(view, scratch);
+        scratch.contains(&mv)
+    }
+
+    /// The position as a drawing, for reports.
+    fn picture(&self, _view: &Self::View) -> Option<Picture> {
+        None
+    }
+
+    /// Where `mv` would land in [`Self::picture`], so that a report can mark it.
+    fn move_spot(&self, _view: &Self::View, _mv: Self::Move) -> Option<Point> {
+        None
+    }
+
+    /// A number that is equal for equal positions, side to move included, and almost never otherwise.
+    /// It need not look random. Either every position has a key, or none has.
+    fn key(&self, _state: &Self::State) -> Option<u64> {
+        None
+    }
+
+    /// How many symmetries the start position has, the identity included.
+    fn symmetries(&self) -> usize {
+        1
+    }
+
+    /// Turns a line of moves from the start into its image under `symmetry`, in `1..self.symmetries()`.
+    fn mirror(&self, _line: &mut [Self::Move], _symmetry: usize) {}
+
+    /// What evaluation counts: at most 32 features.
+    fn features(&self) -> &[Feature] {
+        &[]
+    }
+
+    /// Named alternatives to the default weights.
+    fn weight_sets(&self) -> &[WeightSet] {
+        &[]
+    }
+
+    /// Counts each feature of an unfinished position into `values`, which start at 0.
+    /// `seat` is the agent that evaluates, which need not be the one to move.
+    fn measure(&self, _state: &Self::State, _seat: Seat, _values: &mut [i32]) {}
+
+    /// Weights times [`Self::measure`]. Override it only to get the same number faster.
+    #[inline]
+    fn evaluate(&self, state: &Self::State, seat: Seat, weights: &Weights) -> Evaluation {
+        weights.dot(&feature_values(self, state, seat)[..self.features().len()])
+    }
+
+    /// Appends the same moves as [`Self::moves`], the most promising first.
+    #[inline]
+    fn ordered_moves(&self, view: &Self::View, moves: &mut Vec<Self::Move>) {
+        self.moves(view, moves);
+    }
+
+    /// Whether the seat to move can win with one move, if that is much cheaper to tell than trying each.
+    #[inline]
+    fn win_in_one(&self, _state: &Self::State) -> WinInOne<Self::Move> {
+        WinInOne::Unknown
+    }
+
+    /// Plays uniformly random moves to the end. Override it only to get the same odds faster.
+    /// `state` may be left in any condition, and `scratch` is free to use.
+    #[inline]
+    fn playout(&self, state: &mut Self::State, rng: &mut Rng, scratch: &mut Vec<Self::Move>) -> Outcome {
+        plain_playout(self, state, rng, scratch)
+    }
+
+    /// The game's own pruning rules. Every game also has `none`, `beam` and `random`.
+    fn pruning_rules(&self) -> &[PruningRule] {
+        &[]
+    }
+
+    /// The rule that `alphabeta` uses unless told otherwise.
+    fn default_pruning(&self) -> &'static str {
+        "none"
+    }
+
+    /// Appends the legal moves that a rule keeps, each once, the most promising first. None means all of them.
+    fn prune(&self, _state: &Self::State, _pruner: &Pruner, _moves: &mut Vec<Self::Move>) {}
+
+    /// The default length of random openings. It is shorter when an agent has a book, so that the book gets to play.
+    fn opening_plies(&self, _with_book: bool) -> u32 {
+        if self.has_chance() || self.seats() == 1 { 0 } else { 4 }
+    }
+
+    /// Appends the legal moves that a random opening may choose from. None means all of them.
+    fn opening_moves(&self, _state: &Self::State, _moves: &mut Vec<Self::Move>) {}
+
+    /// What `book=on` plays.
+    fn book(&self) -> Option<BuiltInBook> {
+        None
+    }
+
+    /// Appends the moves of a [`BuiltInBook::rule`] with their weights, or nothing if it is silent here.
+    fn book_moves(&self, _view: &Self::View, _moves: &mut Vec<(Self::Move, f64)>) {}
+
+    /// What [`Self::count`] records, at most 8 with the agents' own. Each becomes a column of the results.
+    fn counters(&self) -> &[Counter] {
+        &[]
+    }
+
+    /// Called before each move of a real game, never in search.
+    fn count(&self, _before: &Self::State, _mv: Self::Move, _counters: &mut Counters) {}
+
+    /// Agents and presets for this game alone.
+    fn agents() -> Vec<AgentKind<Self>> {
+        Vec::new()
+    }
+
+    /// Checks whatever `state` keeps incrementally against a plain recount. Only the conformance check calls it.
+    ///
+    /// # Errors
+    /// What is wrong with the position.
+    fn check_invariants(&self, _state: &Self::State) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+/// A game in which agents see the whole position, and so can search it.
+pub trait PerfectInformation: Game<View = <Self as Game>::State> {}
+
+impl<G: Game<View = <G as Game>::State>> PerfectInformation for G {}
+
+/// The answer of [`Game::win_in_one`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WinInOne<M> {
+    /// This move wins at once.
+    Yes(M),
+    /// No move does.
+    No,
+    /// Only trying each move would tell.
+    Unknown,
+}
+
+/// The opening book that comes with a game.
+#[derive(Clone, Debug)]
+pub struct BuiltInBook {
+    pub(crate) about: &'static str,
+    pub(crate) csv: Option<std::borrow::Cow<'static, str>>,
+}
+
+impl BuiltInBook {
+    /// A book in the format of book files: CSV with `moves,move,weight`.
+    pub fn table(about: &'static str, csv: impl Into<std::borrow::Cow<'static, str>>) -> Self {
+        Self { about, csv: Some(csv.into()) }
+    }
+
+    /// A book that [`Game::book_moves`] computes.
+    pub fn rule(about: &'static str) -> Self {
+        Self { about, csv: None }
+    }
+}
+
+/// The position after `mv`.
+#[inline(always)]
+pub(crate) fn after<G: Game>(game: &G, state: &G::State, mv: G::Move) -> G::State {
+    let mut child = state.clone();
+    game.play(&mut child, mv);
+    child
+}
+
+/// A move with which the seat to move wins at once. `scratch` is overwritten.
+pub(crate) fn winning_move<G: Game>(game: &G, state: &G::State, scratch: &mut Vec<G::Move>) -> Option<G::Move> {
+    let Turn::Seat(mover) = game.turn(state) else { return None };
+    match game.win_in_one(state) {
+        WinInOne::Yes(mv) => Some(mv),
+        WinInOne::No => None,
+        WinInOne::Unknown => {
+            scratch.clear();
+            game.moves(G::view(state), scratch);
+            scratch.iter().copied().find(|&mv| wins(game, state, mover, mv))
+        }
+    }
+}
+
+pub(super) fn wins<G: Game>(game: &G, state: &G::State, mover: Seat, mv: G::Move) -> bool {
+    matches!(game.turn(&after(game, state, mv)), Turn::Over(outcome) if outcome.is_won_by(mover))
+}
+
+/// `line` and each of its images under the game's symmetries.
+pub(crate) fn mirrored_lines<'a, G: Game>(game: &'a G, line: &'a [G::Move]) -> impl Iterator<Item = Vec<G::Move>> + 'a {
+    (0..game.symmetries()).map(move |symmetry| {
+        let mut image = line.to_vec();
+        if symmetry > 0 {
+            game.mirror(&mut image, symmetry);
+        }
+        image
+    })
+}
+
+#[inline]
+pub(super) fn plain_playout<G: Game>(
+    game: &G,
+    state: &mut G::State,
+    rng: &mut Rng,
+    moves: &mut Vec<G::Move>,
+) -> Outcome {
+    for _ in 0..PLY_LIMIT {
+        if let Turn::Over(outcome) = game.turn(state) {
+            return outcome;
+        }
+        moves.clear();
+        game.moves(G::view(state), moves);
+        game.play(state, rng.pick(moves));
+    }
+    Outcome::unfinished(game.seats())
+}

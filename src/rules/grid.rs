@@ -1,0 +1,97 @@
+//! What games on a grid share: cell names, symmetries and text diagrams.
+
+use std::fmt::{self, Write};
+
+/// A cell of a grid. It is written as a column letter and a row number from the top left: `a1`, and after `z`, `aa`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Square {
+    /// From 0 at the top.
+    pub row: u8,
+    /// From 0 at the left.
+    pub column: u8,
+}
+
+impl Square {
+    /// The cell in `column` and `row`, both from 0.
+    #[inline]
+    pub const fn new(column: usize, row: usize) -> Self {
+        Self { row: row as u8, column: column as u8 }
+    }
+
+    /// The cell that lower-case `text` names, whether or not a board is that large.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (letters, digits) = text.split_at(text.find(|c: char| !c.is_ascii_lowercase())?);
+        let is_well_formed = (1..=2).contains(&letters.len()) && !digits.starts_with(['+', '0']);
+        let column = letters.bytes().take(2).fold(0, |column, letter| column * 26 + usize::from(letter - b'a') + 1);
+        let row = digits.parse::<u8>().ok().filter(|_| is_well_formed)?;
+        Some(Self { row: row - 1, column: u8::try_from(column - 1).ok()? })
+    }
+
+    /// Appends the cell's name.
+    #[inline]
+    pub fn write(self, text: &mut String) {
+        write_column(self.column, text);
+        text.push_str(itoa::Buffer::new().format(u16::from(self.row) + 1));
+    }
+
+    /// The cell's image on a square board. Bit 0 of `symmetry` flips left and right, bit 1 flips top and bottom, and
+    /// bit 2 then exchanges columns with rows.
+    pub fn mirrored(self, size: usize, symmetry: usize) -> Self {
+        let flipped = |index: u8, bit: usize| if symmetry & bit == 0 { index } else { size as u8 - 1 - index };
+        let (column, row) = (flipped(self.column, 1), flipped(self.row, 2));
+        if symmetry & 4 == 0 { Self { row, column } } else { Self { row: column, column: row } }
+    }
+}
+
+impl fmt::Display for Square {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        self.write(&mut text);
+        f.pad(&text)
+    }
+}
+
+fn write_column(column: u8, text: &mut String) {
+    if column >= 26 {
+        text.push(char::from(b'a' + column / 26 - 1));
+    }
+    text.push(char::from(b'a' + column % 26));
+}
+
+pub(super) fn column_name(column: usize) -> String {
+    let mut name = String::new();
+    write_column(column as u8, &mut name);
+    name
+}
+
+/// A text diagram with column letters and row numbers, and one character for each cell.
+pub fn grid_diagram(columns: usize, rows: usize, symbol: impl Fn(Square) -> char) -> String {
+    let width = if columns > 26 { 3 } else { 2 };
+    let mut text = String::from("  ");
+    for column in 0..columns {
+        let _ = write!(text, "{:>width$}", column_name(column));
+    }
+    for row in 0..rows {
+        let _ = write!(text, "\n{:>2}", row + 1);
+        for column in 0..columns {
+            let _ = write!(text, "{:>width$}", symbol(Square::new(column, row)));
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_z_comes_aa() {
+        for (name, column, row) in [("a1", 0, 0), ("z9", 25, 8), ("aa10", 26, 9), ("bl64", 63, 63)] {
+            assert_eq!(Square::new(column, row).to_string(), name);
+            assert_eq!(Square::parse(name), Some(Square::new(column, row)));
+        }
+        for name in ["", "a", "1", "a0", "a+1", "a1x", "zz1", "aaa1", "a256", "é1"] {
+            assert_eq!(Square::parse(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Moves to and from text. A game only writes moves; we read them by writing the legal ones.
+
+use super::{Game, Rng, Turn};
+use crate::input::{Input, Result, list_names};
+
+pub(crate) fn move_text<G: Game>(game: &G, mv: G::Move) -> String {
+    line_text(game, &[mv])
+}
+
+/// The moves, separated by spaces.
+pub(crate) fn line_text<G: Game>(game: &G, line: &[G::Move]) -> String {
+    let mut text = String::new();
+    for &mv in line {
+        if !text.is_empty() {
+            text.push(' ');
+        }
+        game.write_move(mv, &mut text);
+    }
+    text
+}
+
+/// The legal move that `typed` names, or why there is none.
+fn find_move<G: Game>(game: &G, state: &G::State, typed: &str) -> Result<G::Move, String> {
+    if let Turn::Over(_) = game.turn(state) {
+        return Err("the game is already over".into());
+    }
+    let (mut legal, mut text) = (Vec::new(), String::new());
+    game.moves(G::view(state), &mut legal);
+    let found = legal.iter().copied().find(|&mv| {
+        text.clear();
+        game.write_move(mv, &mut text);
+        text.eq_ignore_ascii_case(typed)
+    });
+    found.ok_or_else(|| {
+        game.why_illegal(G::view(state), &typed.to_lowercase()).unwrap_or_else(|| {
+            let names: Vec<String> = legal.iter().map(|&mv| move_text(game, mv)).collect();
+            format!("the legal moves are {}", list_names(&names))
+        })
+    })
+}
+
+/// One move in any letter case. `number` counts it from 1 within its game, for the message.
+pub(crate) fn parse_move<G: Game>(game: &G, state: &G::State, typed: &Input, number: usize) -> Result<G::Move> {
+    find_move(game, state, typed.text()).map_err(|why| illegal(typed, number, &why))
+}
+
+fn illegal(typed: &Input, number: usize, why: &str) -> crate::input::Error {
+    typed.error(format!("move {number}, `{typed}`, is illegal: {why}"))
+}
+
+/// A list of moves from the start, and the position that it reaches. `rng` deals any secrets.
+pub(crate) fn parse_line<G: Game>(game: &G, typed: &Input, rng: &mut Rng) -> Result<(Vec<G::Move>, G::State)> {
+    let (mut line, mut state) = (Vec::new(), game.start(rng));
+    for word in typed.text().split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
+        // Every character ends a compact move; nothing inside a word ends any other.
+        for token in word.split_inclusive(|_| G::COMPACT_MOVES) {
+            let mv = find_move(game, &state, token).map_err(|why| illegal(&typed.part(token), line.len() + 1, &why))?;
+            game.play(&mut state, mv);
+            line.push(mv);
+        }
+    }
+    Ok((line, state))
+}

@@ -1,0 +1,80 @@
+//! How a game offers forward-pruning rules of its own.
+
+use super::{Rng, Weights};
+
+/// A way to keep only some of the legal moves, selected by `prune=NAME`.
+#[derive(Clone, Copy, Debug)]
+pub struct PruningRule {
+    pub(crate) name: &'static str,
+    pub(crate) help: &'static str,
+    pub(crate) default_keep: Option<usize>,
+    pub(crate) keeps_wins: bool,
+    pub(crate) draws_lots: bool,
+    pub(crate) reads_history: bool,
+}
+
+impl PruningRule {
+    /// A rule that depends on the position alone.
+    pub const fn new(name: &'static str, help: &'static str) -> Self {
+        Self { name, help, default_keep: None, keeps_wins: false, draws_lots: false, reads_history: false }
+    }
+
+    /// The rule takes `keep=N`, with this default.
+    pub const fn with_keep(mut self, default: usize) -> Self {
+        self.default_keep = Some(default);
+        self
+    }
+
+    /// The rule never drops a win in one, so the search may look for that first.
+    pub const fn keeping_wins(mut self) -> Self {
+        self.keeps_wins = true;
+        self
+    }
+
+    /// The rule uses [`Pruner::rng`].
+    pub const fn drawing_lots(mut self) -> Self {
+        self.draws_lots = true;
+        self
+    }
+
+    /// The rule reads something that [`Game::key`](crate::Game::key) leaves out, such as the last move. The search then
+    /// reuses no values between transpositions, since they could differ.
+    pub const fn reading_history(mut self) -> Self {
+        self.reads_history = true;
+        self
+    }
+}
+
+/// What a pruning rule is told.
+pub struct Pruner<'a> {
+    pub(crate) rule: usize,
+    pub(crate) keep: usize,
+    pub(crate) weights: &'a Weights,
+    pub(crate) lot: u64,
+}
+
+impl Pruner<'_> {
+    /// Which rule to apply, as an index into [`Game::pruning_rules`](crate::Game::pruning_rules).
+    #[inline]
+    pub fn rule(&self) -> usize {
+        self.rule
+    }
+
+    /// The most moves to keep, for a rule that takes `keep`.
+    #[inline]
+    pub fn keep(&self) -> usize {
+        self.keep
+    }
+
+    /// The searching agent's weights.
+    #[inline]
+    pub fn weights(&self) -> &Weights {
+        self.weights
+    }
+
+    /// A stream that is the same whenever this agent meets this position in this game.
+    #[inline]
+    pub fn rng(&self) -> Rng {
+        Rng::new(self.lot)
+    }
+}

@@ -1,0 +1,149 @@
+//! Seats, scores, and whose turn it is.
+
+use std::fmt;
+
+/// The most seats that a game may have.
+pub(crate) const MAX_SEATS: usize = 8;
+
+/// A game that reaches this many plies is cut off.
+pub(crate) const PLY_LIMIT: u32 = 20_000;
+
+/// A place at the table. Code counts seats from 0, and users from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Seat(u8);
+
+impl Seat {
+    /// The seat that moves first.
+    pub const FIRST: Self = Self(0);
+    /// The seat after it.
+    pub const SECOND: Self = Self(1);
+
+    /// The seat at `index`, from 0. A game has at most 8 seats.
+    #[inline]
+    pub const fn new(index: usize) -> Self {
+        debug_assert!(index < MAX_SEATS);
+        Self(index as u8)
+    }
+
+    /// The seat's position, from 0.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The other seat of a two-seat game.
+    #[inline]
+    pub const fn opponent(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+impl fmt::Display for Seat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "seat {}", self.0 + 1)
+    }
+}
+
+/// What a seat takes from a game, from 0 to 1. It is held in fixed point, so that totals are exact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Score(u16);
+
+impl Score {
+    /// A score of 1 in fixed point. It divides evenly into hundredths, and among any number of seats.
+    pub(crate) const UNITS: u16 = 50_400;
+    /// 0.
+    pub const LOSS: Self = Self(0);
+    /// One half.
+    pub const DRAW: Self = Self(Self::UNITS / 2);
+    /// 1.
+    pub const WIN: Self = Self(Self::UNITS);
+
+    /// The nearest score to `fraction`.
+    pub fn new(fraction: f64) -> Self {
+        Self((fraction.clamp(0.0, 1.0) * f64::from(Self::UNITS)).round() as u16)
+    }
+
+    /// The score as a number from 0 to 1.
+    #[inline]
+    pub fn fraction(self) -> f64 {
+        f64::from(self.0) / f64::from(Self::UNITS)
+    }
+
+    #[inline]
+    pub(crate) fn units(self) -> u16 {
+        self.0
+    }
+
+    pub(crate) fn from_units(units: u16) -> Self {
+        Self(units.min(Self::UNITS))
+    }
+}
+
+/// Every seat's score at the end of a game. With two or more seats, they add up to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outcome([Score; MAX_SEATS]);
+
+impl Outcome {
+    /// A two-seat game that nobody won.
+    pub const DRAW: Self = Self::shared(2);
+
+    /// `winner` scores 1, and every other seat 0.
+    #[inline]
+    pub const fn win(winner: Seat) -> Self {
+        let mut scores = [Score::LOSS; MAX_SEATS];
+        scores[winner.index() % MAX_SEATS] = Score::WIN;
+        Self(scores)
+    }
+
+    /// All `seats` share 1 equally.
+    pub const fn shared(seats: usize) -> Self {
+        let mut scores = [Score::LOSS; MAX_SEATS];
+        let mut seat = 0;
+        while seat < seats {
+            scores[seat] = Score(Score::UNITS / seats as u16);
+            seat += 1;
+        }
+        Self(scores)
+    }
+
+    /// Each seat's score, in seat order.
+    pub fn from_scores(scores: &[Score]) -> Self {
+        let mut outcome = Self::default();
+        outcome.0[..scores.len()].copy_from_slice(scores);
+        outcome
+    }
+
+    /// How a game ends when it is cut off: shared equally, or lost if it is a solitaire.
+    pub(crate) fn unfinished(seats: usize) -> Self {
+        if seats == 1 { Self::default() } else { Self::shared(seats) }
+    }
+
+    /// What `seat` scored.
+    #[inline]
+    pub fn score(&self, seat: Seat) -> Score {
+        self.0[seat.index() % MAX_SEATS]
+    }
+
+    /// Whether `seat` scored more than half.
+    #[inline]
+    pub fn is_won_by(&self, seat: Seat) -> bool {
+        self.score(seat) > Score::DRAW
+    }
+
+    /// Whether `seat` neither won nor got an equal share among `seats`.
+    #[inline]
+    pub fn is_lost_by(&self, seat: Seat, seats: usize) -> bool {
+        self.score(seat).0 < Score::UNITS / seats.max(2) as u16
+    }
+}
+
+/// What happens next in a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// This seat chooses a move. A seat may move several times running.
+    Seat(Seat),
+    /// One of the legal moves is drawn by lot, each as likely as the others.
+    Chance,
+    /// The game has ended.
+    Over(Outcome),
+}

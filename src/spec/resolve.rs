@@ -1,0 +1,162 @@
+//! Layers of assignments, folded into one set of values.
+
+use super::{Assignment, Setting, Settings, Value};
+use crate::input::{Error, Input, Result, did_you_mean};
+
+/// Assignments made together. A later layer overrides an earlier one.
+#[derive(Clone, Copy)]
+pub(crate) struct Layer<'a> {
+    assignments: &'a [Assignment],
+    is_typed: bool,
+}
+
+impl<'a> Layer<'a> {
+    /// A preset or a file. Its keys may stop applying without complaint.
+    pub fn inherited(assignments: &'a [Assignment]) -> Self {
+        Self { assignments, is_typed: false }
+    }
+
+    /// What the user typed. A key that does not apply is reported as [`Unused`].
+    pub fn typed(assignments: &'a [Assignment]) -> Self {
+        Self { assignments, is_typed: true }
+    }
+}
+
+/// A typed key that does not apply. A match refuses it; a sweep, only if it applies nowhere.
+#[derive(Clone, Debug)]
+pub(crate) struct Unused {
+    pub name: String,
+    pub error: Error,
+}
+
+/// The declaration that `key` names, in any letter case. `owner` is the game or agent, for the message.
+pub(crate) fn find_setting(owner: &str, declared: &[Setting], key: &Input) -> Result<usize> {
+    declared.iter().position(|setting| setting.name().eq_ignore_ascii_case(key.text())).ok_or_else(|| {
+        let names: Vec<&str> = declared.iter().map(Setting::name).collect();
+        let help =
+            if names.is_empty() { format!("`{owner}` has no settings") } else { did_you_mean(key.text(), &names) };
+        key.error(format!("`{owner}` has no setting `{key}`")).with_help(help)
+    })
+}
+
+/// Applies `layers` over the defaults of `declared`.
+pub(crate) fn resolve(owner: &str, declared: &[Setting], layers: &[Layer]) -> Result<(Settings, Vec<Unused>)> {
+    let mut given: Vec<Option<(Value, Option<&Input>)>> = vec![None; declared.len()];
+    for layer in layers {
+        for (index, value, key) in checked(owner, declared, layer.assignments)? {
+            let setting = &declared[index];
+            if let Some(bundled) = setting.bundled(&value) {
+                for (name, value) in bundled {
+                    given[find_setting(owner, declared, &key.with_text(name))?] = Some((value.clone(), None));
+                }
+                continue;
+            }
+            for (rival, slot) in declared.iter().zip(&mut given) {
+                if are_alternatives(rival, setting) {
+                    *slot = None;
+                }
+            }
+            given[index] = Some((value, layer.is_typed.then_some(key)));
+        }
+    }
+
+    let (mut settings, mut unused) = (Settings::default(), Vec::new());
+    for (setting, slot) in declared.iter().zip(&given).filter(|(setting, _)| !setting.is_bundle()) {
+        let name = setting.name();
+        let is_displaced =
+            || declared.iter().zip(&given).any(|(rival, slot)| slot.is_some() && are_alternatives(rival, setting));
+        match (setting.unmet_need(&settings), slot) {
+            (Some(needs), Some((_, Some(key)))) => {
+                unused.push(Unused { name: name.into(), error: key.error(format!("`{name}` {needs}")) });
+            }
+            (Some(_), _) => {}
+            (None, Some((value, _))) => settings.insert(name, value.clone()),
+            (None, None) => {
+                if let Some(value) = setting.default_given(&settings).filter(|_| !is_displaced()) {
+                    settings.insert(name, value);
+                }
+            }
+        }
+    }
+    Ok((settings, unused))
+}
+
+fn are_alternatives(a: &Setting, b: &Setting) -> bool {
+    a.group().is_some() && a.group() == b.group()
+}
+
+/// One layer's values with their declarations, bundles first.
+fn checked<'a>(owner: &str, declared: &[Setting], layer: &'a [Assignment]) -> Result<Vec<(usize, Value, &'a Input)>> {
+    let mut values: Vec<(usize, Value, &Input)> = Vec::new();
+    for Assignment { key, value } in layer {
+        let index = find_setting(owner, declared, key)?;
+        let setting = &declared[index];
+        for &(earlier, _, earlier_key) in &values {
+            if earlier == index {
+                return Err(key.error(format!("`{key}` is given twice")));
+            }
+            if let Some(group) = setting.group().filter(|_| are_alternatives(&declared[earlier], setting)) {
+                return Err(key.error(format!("give one {group}, not both `{earlier_key}` and `{key}`")));
+            }
+        }
+        values.push((index, setting.parse(value)?, key));
+    }
+    values.sort_by_key(|&(index, ..)| !declared[index].is_bundle());
+    Ok(values)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::Spec;
+
+    fn resolved(inherited: &str, typed: &str) -> Result<String> {
+        let declared = [
+            Setting::integer("depth", 4, 1..=64, "").one_of("budget"),
+            Setting::integer("nodes", 1, 1..=1_000_000, "").optional().one_of("budget"),
+            Setting::choice("prune", "none", &["none", "beam"], ""),
+            Setting::integer("keep", 4, 1..=9, "").only_when("needs a rule", |s| s.text("prune") != "none"),
+            Setting::bundle("weights", "default", vec![("zero", vec![("w.a".into(), Value::Real(0.0))])], ""),
+            Setting::weight("a", 1.0, ""),
+        ];
+        let [inherited, typed] =
+            [inherited, typed].map(|keys| Spec::parse(&format!("x:{keys}").as_str().into()).unwrap());
+        let layers = [Layer::inherited(&inherited.assignments), Layer::typed(&typed.assignments)];
+        let (settings, mut unused) = resolve("x", &declared, &layers)?;
+        unused.pop().map_or_else(|| Ok(settings.spelled_out("x")), |unused| Err(unused.error))
+    }
+
+    #[test]
+    fn later_layers_win_and_a_budget_replaces_a_budget() {
+        assert_eq!(resolved("", "").unwrap(), "x:depth=4,prune=none,w.a=1");
+        assert_eq!(resolved("depth=2,w.a=3", "NODES=1e3").unwrap(), "x:nodes=1000,prune=none,w.a=3");
+    }
+
+    #[test]
+    fn a_bundle_overrides_earlier_layers_but_not_its_own() {
+        assert_eq!(resolved("w.a=3", "weights=zero").unwrap(), "x:depth=4,prune=none,w.a=0");
+        assert_eq!(resolved("", "w.a=3,weights=zero").unwrap(), "x:depth=4,prune=none,w.a=3");
+    }
+
+    #[test]
+    fn only_a_typed_key_must_apply() {
+        assert_eq!(resolved("prune=beam,keep=2", "prune=none").unwrap(), "x:depth=4,prune=none,w.a=1");
+        assert_eq!(resolved("", "keep=2").unwrap_err().message(), "`keep` needs a rule");
+    }
+
+    #[test]
+    fn bad_keys_and_values_are_refused() {
+        for (typed, expected) in [
+            ("detph=1", "did you mean `depth`?"),
+            ("depth=1,Depth=2", "given twice"),
+            ("depth=1,nodes=2", "give one budget"),
+            ("depth=65", "from 1 to 64"),
+            ("depth=2.5", "a whole number"),
+            ("w.a=NaN", "must be a number"),
+            ("prune=baem", "did you mean `beam`?"),
+        ] {
+            let error = resolved("", typed).unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The declaration of one setting, and the check of a value against it.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::{Settings, Value};
+use crate::input::{Input, Result, did_you_mean};
+
+type FromEarlier<T> = Arc<dyn Fn(&Settings) -> T + Send + Sync>;
+
+/// The values that one word of a bundle gives to other settings.
+pub(super) type Bundled = Vec<(String, Value)>;
+
+/// A setting of a game or an agent: its name, type, default, range and one line of help.
+///
+/// ```
+/// use plylab::Setting;
+///
+/// let size = Setting::integer("size", 8, 4..=16, "cells along each side");
+/// let margin = Setting::real("margin", 1.5, 0.0..=100.0, "how far behind a move may be")
+///     .only_when("needs `careful=on`", |settings| settings.switch("careful"));
+/// ```
+#[derive(Clone)]
+pub struct Setting {
+    name: String,
+    help: String,
+    kind: Kind,
+    /// Words that are valid beside, or in place of, the kind's own values.
+    words: Vec<String>,
+    default: Option<Value>,
+    derived_default: Option<FromEarlier<Value>>,
+    condition: Option<(String, FromEarlier<bool>)>,
+    group: Option<&'static str>,
+}
+
+#[derive(Clone)]
+enum Kind {
+    Integer(RangeInclusive<i64>),
+    Real(RangeInclusive<f64>),
+    Switch,
+    Choice,
+    Text,
+    /// One entry for each word.
+    Bundle(Vec<Bundled>),
+}
+
+impl Setting {
+    fn new(name: &str, kind: Kind, default: Value, help: &str) -> Self {
+        let (name, help, default) = (name.into(), help.into(), Some(default));
+        Self { name, help, kind, words: Vec::new(), default, derived_default: None, condition: None, group: None }
+    }
+
+    /// A whole number within `range`.
+    pub fn integer(name: &str, default: i64, range: RangeInclusive<i64>, help: &str) -> Self {
+        Self::new(name, Kind::Integer(range), Value::Integer(default), help)
+    }
+
+    /// A number within `range`.
+    pub fn real(name: &str, default: f64, range: RangeInclusive<f64>, help: &str) -> Self {
+        Self::new(name, Kind::Real(range), Value::Real(default), help)
+    }
+
+    /// The weight `w.FEATURE`. Weights are what `tune` searches unless told otherwise.
+    pub fn weight(feature: &str, default: f64, help: &str) -> Self {
+        Self::real(&format!("w.{feature}"), default, -100_000.0..=100_000.0, help)
+    }
+
+    /// On or off.
+    pub fn switch(name: &str, default: bool, help: &str) -> Self {
+        Self::new(name, Kind::Switch, Value::Switch(default), help)
+    }
+
+    /// One of `words`.
+    pub fn choice(name: &str, default: &str, words: &[&str], help: &str) -> Self {
+        Self::new(name, Kind::Choice, Value::Text(default.into()), help).or_words(words)
+    }
+
+    /// Any text. Check it when the game or agent is built.
+    pub fn text(name: &str, default: &str, help: &str) -> Self {
+        Self::new(name, Kind::Text, Value::Text(default.into()), help)
+    }
+
+    /// A shorthand whose every word sets several other settings, as `weights=zero` does.
+    ///
+    /// It applies before the other keys of its layer, and is not itself among the resolved [`Settings`]. `default`
+    /// only names, for `list`, the word that equals the other settings' own defaults.
+    pub fn bundle(name: &str, default: &str, words: Vec<(&str, Vec<(String, Value)>)>, help: &str) -> Self {
+        let (words, values): (Vec<&str>, Vec<Bundled>) = words.into_iter().unzip();
+        Self::new(name, Kind::Bundle(values), Value::Text(default.into()), help).or_words(&words)
+    }
+
+    /// Also accepts these words, in any letter case.
+    pub fn or_words(mut self, words: &[&str]) -> Self {
+        self.words.extend(words.iter().map(|&word| word.into()));
+        self
+    }
+
+    /// Accepts `word`, such as `off` or `auto`, and makes it the default.
+    pub fn defaulting_to(mut self, word: &str) -> Self {
+        self.default = Some(Value::Text(word.into()));
+        self.or_words(&[word])
+    }
+
+    /// Leaves the setting absent unless the user gives it.
+    pub fn optional(mut self) -> Self {
+        self.default = None;
+        self
+    }
+
+    /// Takes the default from the settings declared before this one.
+    pub fn default_from(mut self, default: impl Fn(&Settings) -> Value + Send + Sync + 'static) -> Self {
+        self.derived_default = Some(Arc::new(default));
+        self
+    }
+
+    /// Applies only when the settings declared before this one pass `test`. `needs` ends the sentence "`key` ...".
+    pub fn only_when(mut self, needs: &str, test: impl Fn(&Settings) -> bool + Send + Sync + 'static) -> Self {
+        self.condition = Some((needs.into(), Arc::new(test)));
+        self
+    }
+
+    /// Makes this one of several alternatives: giving one removes the others, as with the budgets.
+    pub fn one_of(mut self, group: &'static str) -> Self {
+        self.group = Some(group);
+        self
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn help(&self) -> &str {
+        &self.help
+    }
+
+    pub(crate) fn declared_default(&self) -> Option<&Value> {
+        self.default.as_ref()
+    }
+
+    pub(crate) fn is_numeric(&self) -> bool {
+        matches!(self.kind, Kind::Integer(_) | Kind::Real(_))
+    }
+
+    pub(crate) fn is_bundle(&self) -> bool {
+        matches!(self.kind, Kind::Bundle(_))
+    }
+
+    pub(super) fn group(&self) -> Option<&'static str> {
+        self.group
+    }
+
+    pub(super) fn default_given(&self, earlier: &Settings) -> Option<Value> {
+        self.derived_default.as_ref().map(|derive| derive(earlier)).or_else(|| self.default.clone())
+    }
+
+    /// What the setting needs, if `earlier` does not provide it.
+    pub(super) fn unmet_need(&self, earlier: &Settings) -> Option<&str> {
+        self.condition.as_ref().filter(|(_, test)| !test(earlier)).map(|(needs, _)| needs.as_str())
+    }
+
+    /// The values that `word` stands for, if this is a bundle.
+    pub(super) fn bundled(&self, word: &Value) -> Option<&Bundled> {
+        let Kind::Bundle(values) = &self.kind else { return None };
+        values.get(self.words.iter().position(|known| *known == word.to_string())?)
+    }
+
+    /// The valid values, in a few words.
+    pub(crate) fn range(&self) -> String {
+        let own = match &self.kind {
+            Kind::Integer(range) => Some(format!("{} to {}", range.start(), range.end())),
+            Kind::Real(range) => Some(format!("{} to {}", range.start(), range.end())),
+            Kind::Switch => Some("on, off".into()),
+            Kind::Text => Some("text".into()),
+            Kind::Choice | Kind::Bundle(_) => None,
+        };
+        self.words.iter().cloned().chain(own).collect::<Vec<_>>().join(", ")
+    }
+
+    pub(crate) fn parse(&self, input: &Input) -> Result<Value> {
+        let (name, text) = (&self.name, input.text());
+        if text.is_empty() {
+            return Err(input.error(format!("`{name}` has no value")).with_help(format!("it takes {}", self.range())));
+        }
+        if let Some(word) = self.matching_word(text) {
+            return Ok(Value::Text(word.into()));
+        }
+        let expected = |what: &str| {
+            let words: String = self.words.iter().map(|word| format!(", or `{word}`")).collect();
+            input.error(format!("`{name}` must be {what}{words}, but found `{text}`"))
+        };
+        match &self.kind {
+            Kind::Integer(range) => whole_number(text)
+                .filter(|number| range.contains(number))
+                .map(Value::Integer)
+                .ok_or_else(|| expected(&format!("a whole number from {} to {}", range.start(), range.end()))),
+            Kind::Real(range) => (text.parse::<f64>().ok())
+                .filter(|number| number.is_finite() && range.contains(number))
+                .map(|number| Value::Real(number + 0.0))
+                .ok_or_else(|| expected(&format!("a number from {} to {}", range.start(), range.end()))),
+            Kind::Switch => switch_state(text).map(Value::Switch).ok_or_else(|| expected("`on` or `off`")),
+            Kind::Text if text.contains(char::is_control) => Err(expected("text without control characters")),
+            Kind::Text => Ok(Value::Text(text.into())),
+            Kind::Choice | Kind::Bundle(_) => {
+                Err(input.error(format!("`{name}` cannot be `{text}`")).with_help(did_you_mean(text, &self.words)))
+            }
+        }
+    }
+
+    /// Wherever `on` and `off` are valid, so are `true` and `false`.
+    fn matching_word(&self, text: &str) -> Option<&str> {
+        let state = switch_state(text);
+        let matches =
+            |word: &&String| word.eq_ignore_ascii_case(text) || (state.is_some() && switch_state(word) == state);
+        self.words.iter().find(matches).map(String::as_str)
+    }
+}
+
+fn switch_state(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "on" | "true" => Some(true),
+        "off" | "false" => Some(false),
+        _ => None,
+    }
+}
+
+/// Takes `1e6` and `4.0` too.
+fn whole_number(text: &str) -> Option<i64> {
+    let exact = |real: &f64| real.fract() == 0.0 && real.abs() < 9e15;
+    text.parse().ok().or_else(|| text.parse::<f64>().ok().filter(exact).map(|real| real as i64))
+}

@@ -1,0 +1,91 @@
+//! What the unit tests of games and agents share.
+
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::agents::Player;
+use crate::arena::Hosted;
+use crate::rules::{
+    Context, Game, PerfectInformation, Pruner, Rng, Turn, Weights, Worth, line_text, move_text, parse_line,
+};
+
+/// A property test that runs the same cases every time.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn position<G: Game>(game: &G, moves: &str) -> G::State {
+    parse_line(game, &moves.into(), &mut Rng::new(0)).unwrap().1
+}
+
+/// A position from random play in which a seat is to move.
+pub fn random_position<G: Game>(game: &G, rng: &mut Rng) -> G::State {
+    let (mut state, mut moves, mut seen) = (game.start(rng), Vec::new(), Vec::new());
+    while !matches!(game.turn(&state), Turn::Over(_)) && seen.len() < 2_000 {
+        if let Turn::Seat(_) = game.turn(&state) {
+            seen.push(state.clone());
+        }
+        moves.clear();
+        game.moves(G::view(&state), &mut moves);
+        game.play(&mut state, rng.pick(&moves));
+    }
+    seen.swap_remove(rng.below(seen.len()))
+}
+
+pub fn random_positions<G: Game>(game: &G, count: u64) -> impl Iterator<Item = G::State> + '_ {
+    (0..count).map(|seed| random_position(game, &mut Rng::new(seed)))
+}
+
+pub fn context_for<G: Game>(game: &G, state: &G::State, seed: u64) -> Context {
+    let Turn::Seat(seat) = game.turn(state) else { panic!("no seat is to move") };
+    Context::new(seat, seed)
+}
+
+/// The agent that `spec` names, as a study would build it.
+pub fn player<G: Game + Clone>(game: &G, spec: &str) -> Player<G> {
+    Hosted::for_tests(game.clone(), crate::games::registry().agent_kinds()).test_player(spec).unwrap()
+}
+
+/// What `agent` plays after `moves`.
+pub fn choice<G: Game + Clone>(game: &G, agent: &str, moves: &str) -> String {
+    let (line, state) = parse_line(game, &moves.into(), &mut Rng::new(0)).unwrap();
+    let mut context = context_for(game, &state, 1);
+    context.set_ply(line.len() as u32);
+    move_text(game, player(game, agent).choose(game, &state, &mut context))
+}
+
+pub fn analysis<G: Game + Clone>(game: &G, agent: &str, state: &G::State) -> Vec<(G::Move, Worth)> {
+    let rows = player(game, agent).agent.analyze(game, G::view(state), &mut context_for(game, state, 1));
+    rows.into_iter().map(|row| (row.line[0], row.worth)).collect()
+}
+
+/// What one of the game's own pruning rules keeps after `moves`, with default weights.
+pub fn kept_moves<G: Game>(game: &G, rule: &str, moves: &str) -> String {
+    let index = game.pruning_rules().iter().position(|known| known.name == rule).unwrap();
+    let keep = game.pruning_rules()[index].default_keep.unwrap_or(usize::MAX);
+    let weights = Weights::new(&game.features().iter().map(|feature| feature.weight).collect::<Vec<_>>());
+    let mut kept = Vec::new();
+    game.prune(&position(game, moves), &Pruner { rule: index, keep, weights: &weights, lot: 1 }, &mut kept);
+    line_text(game, &kept)
+}
+
+/// On a random position with random weights, `alphabeta` gives every move the value that `minimax` does, and plays the
+/// same move, for every combination of `table` and `ordering`.
+pub fn assert_alphabeta_equals_minimax<G: PerfectInformation + Clone>(game: &G, depth: u32, rng: &mut Rng) {
+    let state = random_position(game, rng);
+    // Coarse weights make ties, and fine ones make none.
+    let grain = rng.pick(&[1.0, 1000.0]);
+    let mut shared = format!("depth={depth},discount={}", rng.pick(&[0.9, 1.0]));
+    for feature in game.features() {
+        shared += &format!(",w.{}={}", feature.name, ((rng.unit() * 6.0 - 2.0) * grain).round() / grain);
+    }
+    let verdict = |agent: &str| {
+        let played = player(game, agent).choose(game, &state, &mut context_for(game, &state, 7));
+        (played, analysis(game, agent, &state))
+    };
+    let expected = verdict(&format!("minimax:{shared}"));
+    for switches in ["table=on,ordering=on", "table=on,ordering=off", "table=off,ordering=on", "table=off,ordering=off"]
+    {
+        let agent = format!("alphabeta:prune=none,{switches},{shared}");
+        assert_eq!(verdict(&agent), expected, "{agent}\n{}", game.diagram(&state));
+    }
+}

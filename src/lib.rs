@@ -1,16 +1,21 @@
 //! A lab for game AI.
-#![allow(dead_code, unused_imports)]
 
 mod agents;
 mod arena;
+mod cli;
 pub mod games;
 mod input;
+mod report;
 mod rules;
 mod spec;
+mod stats;
+mod store;
+mod studies;
 #[cfg(test)]
 mod testing;
 
 pub use arena::{Registry, configure};
+pub use cli::run;
 pub use input::{Cell, Error, ErrorKind, Input, Result, Table};
 pub use rules::{
     Agent, AgentKind, BuiltInBook, Context, Counter, Counters, Evaluation, Feature, Game, Ink, MoveValue, Outcome,

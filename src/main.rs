@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `plylab` command.
+
+fn main() -> std::process::ExitCode {
+    plylab::run(&plylab::games::registry())
+}

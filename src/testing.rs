@@ -89,3 +89,44 @@ pub fn assert_alphabeta_equals_minimax<G: PerfectInformation + Clone>(game: &G, 
         assert_eq!(verdict(&agent), expected, "{agent}\n{}", game.diagram(&state));
     }
 }
+
+/// A row of tests/reference/sprt.csv.
+pub struct ReferencePairs {
+    pub counts: Vec<u64>,
+    pub bounds: [f64; 2],
+    pub llr_logistic: f64,
+    pub llr_normalized: Option<f64>,
+    /// The mean, and the ends of its interval.
+    pub score: [f64; 3],
+}
+
+pub fn reference_pairs() -> Vec<ReferencePairs> {
+    let rows = include_str!("../tests/reference/sprt.csv").lines().skip(1).map(|line| {
+        let fields: Vec<&str> = line.split(',').collect();
+        let number = |index: usize| fields[index].parse::<f64>().unwrap();
+        ReferencePairs {
+            counts: fields[0].split(' ').map(|count| count.parse().unwrap()).collect(),
+            bounds: [1, 2].map(number),
+            llr_logistic: number(3),
+            llr_normalized: fields[4].parse().ok(),
+            score: [5, 6, 7].map(number),
+        }
+    });
+    rows.collect()
+}
+
+/// The index that comes up with these `odds`.
+pub fn draw(odds: &[f64], rng: &mut Rng) -> usize {
+    let mut ticket = rng.unit();
+    let drawn = odds.iter().position(|chance| {
+        ticket -= chance;
+        ticket < 0.0
+    });
+    drawn.unwrap_or(odds.len() - 1)
+}
+
+pub fn draw_counts(odds: &[f64], draws: u32, rng: &mut Rng) -> Vec<u64> {
+    let mut counts = vec![0; odds.len()];
+    (0..draws).for_each(|_| counts[draw(odds, rng)] += 1);
+    counts
+}

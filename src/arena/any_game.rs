@@ -3,10 +3,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Analysis, Entrant, Lineup, OpeningRule, SharedOpenings, Snapshot, Work};
+use super::{Analysis, Branch, Entrant, Lineup, OpeningRule, SharedOpenings, Snapshot, Work};
 use crate::input::{Input, Result};
-use crate::rules::{Counter, Feature, PruningRule, Stop};
-use crate::spec::{Setting, Settings};
+use crate::rules::{Counter, Feature, PruningRule, Seat, Stop, Turn};
+use crate::spec::{Setting, Settings, resolve};
 
 /// What can be said of a configured game without playing it.
 pub(crate) struct GameInfo {
@@ -16,6 +16,7 @@ pub(crate) struct GameInfo {
     pub declared: Vec<Setting>,
     pub settings: Settings,
     pub seats: usize,
+    pub roles: Vec<&'static str>,
     pub has_chance: bool,
     pub has_secrets: bool,
     pub opening_plies: u32,
@@ -31,6 +32,19 @@ impl GameInfo {
     /// The name with every setting.
     pub fn spelled_out(&self) -> String {
         self.settings.spelled_out(self.name)
+    }
+
+    /// The title, with the settings that differ from the defaults.
+    pub fn full_title(&self) -> String {
+        let defaults = resolve(self.name, &self.declared, &[]).map(|(settings, _)| settings).unwrap_or_default();
+        let changed = self.settings.iter().filter(|&(name, value)| defaults.get(name) != Some(value));
+        let changed: Vec<String> = changed.map(|(name, value)| format!("{name}={value}")).collect();
+        if changed.is_empty() { self.title.into() } else { format!("{} ({})", self.title, changed.join(", ")) }
+    }
+
+    /// `seat 1`, or `seat 1 (fox)`.
+    pub fn seat_name(&self, seat: Seat) -> String {
+        self.roles.get(seat.index()).map_or_else(|| seat.to_string(), |role| format!("{seat} ({role})"))
     }
 
     pub fn suitable_agents(&self) -> impl Iterator<Item = &AgentInfo> {
@@ -67,6 +81,12 @@ pub(crate) trait AnyGame: Send + Sync {
 
     /// The work whose units are the rounds of a match.
     fn contest(&self, lineup: Lineup) -> Result<Box<dyn Work>>;
+
+    /// The work whose units are `agent`'s [`Choice`](super::Choice) after each of `lines`.
+    fn choices<'a>(&'a self, agent: &'a Entrant, lines: &'a [String], seed: u64) -> Box<dyn Work + 'a>;
+
+    /// Each legal move after `moves`; or only those that a random opening may play.
+    fn branches(&self, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)>;
 
     fn perft(&self, moves: &Input, depth: u32, stop: &Stop) -> Result<u128>;
 

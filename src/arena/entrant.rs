@@ -79,13 +79,69 @@ impl AgentRequest {
     }
 
     /// The agent's file, if it has one.
-    pub fn file(&self) -> Option<&Input> {
+    fn file(&self) -> Option<&Input> {
         if let Head::File(path) = &self.spec.head { Some(path) } else { None }
     }
 
     /// The text as typed, less any `@`.
     pub fn typed(&self) -> &str {
         self.spec.typed.text().trim_start_matches('@')
+    }
+
+    /// The same for every spelling of the same request. An agent file counts by its path, so that editing it leaves a
+    /// study the same study.
+    pub fn identity(&self, entrant: &Entrant) -> String {
+        let Some(path) = self.file() else { return entrant.spelled_out() };
+        let mut changes = Settings::default();
+        for (name, value) in entrant.settings.iter() {
+            if self.spec.assignments.iter().any(|given| given.key.text().eq_ignore_ascii_case(name)) {
+                changes.insert(name, value.clone());
+            }
+        }
+        changes.spelled_out(&format!("@{path}"))
+    }
+
+    /// What identifies the agent in a sweep: its name or file and its typed keys in order, less those in `varied`.
+    pub fn identity_apart_from(&self, varied: &[&str], game: &GameInfo) -> String {
+        let mut typed = Settings::default();
+        for setting in
+            self.declared(game).iter().filter(|setting| setting.name() != "name" && !varied.contains(&setting.name()))
+        {
+            let given =
+                self.spec.assignments.iter().find(|given| given.key.text().eq_ignore_ascii_case(setting.name()));
+            if let Some(value) = given.and_then(|given| setting.parse(&given.value).ok()) {
+                typed.insert(setting.name(), value);
+            }
+        }
+        typed.spelled_out(&match &self.spec.head {
+            Head::Name(name) => name.text().to_lowercase(),
+            Head::File(path) => format!("@{path}"),
+        })
+    }
+
+    /// Its `name=`, or else the text as typed.
+    pub fn short_label(&self) -> &str {
+        let name = self.spec.assignments.iter().find(|given| given.key.text().eq_ignore_ascii_case("name"));
+        name.map_or(self.typed(), |given| given.value.text())
+    }
+
+    /// A label for the agent at one point of a sweep: the text as typed, less the keys that were overridden or no
+    /// longer apply, and then `varied`.
+    pub fn label_with(&self, entrant: &Entrant, varied: &[(String, Value)], game: &GameInfo) -> String {
+        let key_of = |given: &Assignment| given.key.text().to_lowercase();
+        let is_bundle =
+            |key: &str| self.declared(game).iter().any(|setting| setting.is_bundle() && setting.name() == key);
+        let stands = |key: &str| {
+            (entrant.settings.get(key).is_some() || is_bundle(key)) && varied.iter().all(|(name, _)| name != key)
+        };
+        let has_name = self.spec.assignments.iter().any(|given| key_of(given) == "name");
+        let (Head::Name(head) | Head::File(head)) = &self.spec.head;
+        let mut shown = Settings::default();
+        for given in self.spec.assignments.iter().filter(|given| !has_name && stands(&key_of(given))) {
+            shown.insert(given.key.text(), Value::Text(given.value.to_string()));
+        }
+        varied.iter().for_each(|(name, value)| shown.insert(name, value.clone()));
+        shown.spelled_out(if has_name { &entrant.label } else { head.text() })
     }
 
     /// The agent as typed. A key that does not apply is an error.

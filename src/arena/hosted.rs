@@ -4,14 +4,17 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::Branch;
 use super::any_game::Prepared;
 use super::contest::Contest;
 use super::openings::Openings;
+use super::quiz::Quiz;
 use super::{
     AgentInfo, Analysis, AnyGame, Entrant, GameInfo, Lineup, OpeningRule, SharedOpenings, Snapshot, Work, inspect,
 };
 use crate::agents::{Book, Habits, Player, common_settings, pruning_rules};
 use crate::input::{Error, Input, Result, TextFile};
+use crate::rules::Turn;
 use crate::rules::{Agent, AgentKind, Game, Recipe, Stop};
 use crate::spec::Settings;
 
@@ -67,6 +70,7 @@ impl<G: Game> Hosted<G> {
             declared: G::settings(),
             settings,
             seats: game.seats(),
+            roles: game.roles().to_vec(),
             has_chance: game.has_chance(),
             has_secrets,
             opening_plies: game.opening_plies(false),
@@ -148,6 +152,14 @@ impl<G: Game> AnyGame for Hosted<G> {
 
     fn contest(&self, lineup: Lineup) -> Result<Box<dyn Work>> {
         Ok(Box::new(Contest::new(self.game.clone(), lineup)?))
+    }
+
+    fn choices<'a>(&'a self, agent: &'a Entrant, lines: &'a [String], seed: u64) -> Box<dyn Work + 'a> {
+        Box::new(Quiz { game: &*self.game, agent, lines, seed })
+    }
+
+    fn branches(&self, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)> {
+        inspect::branches(&*self.game, moves, as_opening)
     }
 
     fn perft(&self, moves: &Input, depth: u32, stop: &Stop) -> Result<u128> {

@@ -3,6 +3,7 @@
 use super::Entrant;
 use super::contest::chance_stream;
 use super::hosted::Factory;
+use super::openings::{opening_choices, position_class};
 use crate::input::{Error, Input, Result};
 use crate::rules::{
     self, Context, Game, Picture, Point, Stop, Turn, Worth, feature_values, line_text, move_text, parse_line,
@@ -31,6 +32,30 @@ pub(crate) struct AnalyzedMove {
     pub worth: Worth,
     pub nodes: u64,
     pub line: String,
+}
+
+/// One way on from a position.
+pub(crate) struct Branch {
+    pub name: String,
+    /// Equal for moves that reach the same position, or mirror images of it.
+    pub position_class: u64,
+    pub turn: Turn,
+}
+
+pub(super) fn branches<G: Game>(game: &G, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)> {
+    let (line, state) = parse_line(game, moves, &mut chance_stream(1, 0))?;
+    let (turn, mut legal) = (game.turn(&state), Vec::new());
+    match turn {
+        Turn::Over(_) => {}
+        _ if as_opening => opening_choices(game, &state, &mut legal),
+        _ => game.moves(G::view(&state), &mut legal),
+    }
+    let branch = |mv| Branch {
+        name: move_text(game, mv),
+        position_class: position_class(game, &[&line[..], &[mv]].concat()),
+        turn: game.turn(&rules::after(game, &state, mv)),
+    };
+    Ok((turn, legal.into_iter().map(branch).collect()))
 }
 
 fn snapshot<G: Game>(game: &G, state: &G::State) -> Snapshot {

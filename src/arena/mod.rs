@@ -9,6 +9,7 @@ mod frame;
 mod hosted;
 mod inspect;
 mod openings;
+mod quiz;
 mod record;
 mod registry;
 
@@ -19,7 +20,8 @@ pub(crate) use executor::{Flow, Job, Sink, Work, Worker, execute};
 pub(crate) use frame::{Decoder, Encoder, frames, read_frame};
 #[cfg(test)]
 pub(crate) use hosted::Hosted;
-pub(crate) use inspect::{Analysis, Snapshot};
+pub(crate) use inspect::{Analysis, Branch, Snapshot};
 pub(crate) use openings::{OpeningRule, SharedOpenings};
-pub(crate) use record::{GameRecord, Round, SeatRecord};
+pub(crate) use quiz::Choice;
+pub(crate) use record::{Ending, GameRecord, Round, SeatRecord};
 pub use registry::{Registry, configure};

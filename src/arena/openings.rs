@@ -20,6 +20,16 @@ pub(crate) enum OpeningRule {
     File(Input),
 }
 
+impl std::fmt::Display for OpeningRule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Random { plies: 0 } => f.write_str("no random openings"),
+            Self::Random { plies } => write!(f, "{plies}-ply random openings"),
+            Self::File(path) => write!(f, "openings from {path}"),
+        }
+    }
+}
+
 /// An [`Openings`] of some game, which the matches of a study share.
 #[derive(Clone)]
 pub(crate) struct SharedOpenings {

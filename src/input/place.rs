@@ -82,6 +82,35 @@ impl From<&str> for Input {
     }
 }
 
+impl clap::builder::ValueParserFactory for Input {
+    type Parser = FlagParser;
+
+    fn value_parser() -> FlagParser {
+        FlagParser(())
+    }
+}
+
+/// Lets clap fill an [`Input`], which then knows its flag.
+#[derive(Clone, Debug)]
+pub struct FlagParser(());
+
+impl clap::builder::TypedValueParser for FlagParser {
+    type Value = Input;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<Input, clap::Error> {
+        let text = clap::builder::StringValueParser::new().parse_ref(command, arg, value)?;
+        let flag = arg.and_then(|arg| {
+            arg.get_long().map(|long| format!("--{long}")).or_else(|| Some(arg.get_value_names()?.first()?.to_string()))
+        });
+        Ok(Input::from_flag(&flag.unwrap_or_default(), &text))
+    }
+}
+
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)

@@ -96,6 +96,8 @@ pub struct Table {
 }
 
 impl Table {
+    pub(crate) const EMPTY: Self = Self { columns: Vec::new(), rows: Vec::new() };
+
     pub(crate) fn new<S: Into<String>>(columns: impl IntoIterator<Item = S>) -> Self {
         Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
     }

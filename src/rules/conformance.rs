@@ -237,7 +237,8 @@ impl<G: Game> Checker<'_, G> {
             self.scores(fast)?;
             gap += fast.score(Seat::FIRST).fraction() - plain.score(Seat::FIRST).fraction();
         }
-        require!(gap.abs() <= 5.0 * (0.5 * f64::from(samples)).sqrt(), "`playout` has other odds than random play");
+        let is_near = gap.abs() <= 5.0 * (0.5 * f64::from(samples)).sqrt();
+        require!(is_near, "`playout` has other odds than random play");
         Ok(())
     }
 }

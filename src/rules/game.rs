@@ -49,6 +49,11 @@ pub trait Game: Sized + Send + Sync + 'static {
         2
     }
 
+    /// What each seat is called, if the seats play different roles. Charts are then split by seat.
+    fn roles(&self) -> &[&'static str] {
+        &[]
+    }
+
     /// Whether [`Turn::Chance`] ever comes up.
     fn has_chance(&self) -> bool {
         false

@@ -3,6 +3,7 @@
 //! A [`Setting`] is declared once. Parsing, errors, `list`, sweeps and the cache key all read that declaration.
 
 mod agent_file;
+mod flag;
 mod resolve;
 mod setting;
 mod settings;
@@ -10,6 +11,7 @@ mod syntax;
 mod vary;
 
 pub(crate) use agent_file::AgentFile;
+pub(crate) use flag::{choice_flag, integer_flag, real_flag, real_list_flag};
 pub(crate) use resolve::{Layer, Unused, find_setting, resolve};
 pub use setting::Setting;
 pub use settings::{Settings, Value};

@@ -145,6 +145,12 @@ impl Setting {
         matches!(self.kind, Kind::Bundle(_))
     }
 
+    /// Its own name, or for a bundle, those of the settings that it sets.
+    pub(crate) fn affected_names(&self) -> impl Iterator<Item = &str> {
+        let bundled = if let Kind::Bundle(values) = &self.kind { &values[..] } else { &[] };
+        bundled.iter().flatten().map(|(name, _)| name.as_str()).chain([self.name.as_str()])
+    }
+
     pub(super) fn group(&self) -> Option<&'static str> {
         self.group
     }

@@ -1,0 +1,111 @@
+//! The commands and their help. A study's own flags are declared with the study.
+
+use std::path::PathBuf;
+
+use super::analyze::AnalyzeArguments;
+use super::output::OutputFlags;
+use super::study::RunFlags;
+use crate::input::Input;
+use crate::studies::{BookSettings, MatchSettings, SweepSettings};
+
+/// A lab for game AI: did this setting make my player stronger, by how much, and at what cost?
+#[derive(clap::Parser)]
+#[command(name = "plylab", version, max_term_width = 120)]
+#[command(after_help = "Example:\n  plylab match connect4 alphabeta:depth=6 alphabeta:depth=4")]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Play agents against each other, and say which is stronger
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab match connect4 alphabeta:depth=6 alphabeta:depth=4 --games 500")]
+    Match {
+        #[command(flatten)]
+        settings: MatchSettings,
+        /// Exit with 3 if the test accepts H0, and 4 if it is inconclusive
+        #[arg(long, requires = "sprt")]
+        strict: bool,
+        #[command(flatten)]
+        run: RunFlags,
+    },
+
+    /// Play one match for each point of a grid of settings, and rank them
+    #[command(allow_negative_numbers = true)]
+    #[command(
+        after_help = "Example:\n  plylab sweep connect4 alphabeta --vary depth=1..5 --vary prune=none,beam --games 200"
+    )]
+    Sweep {
+        #[command(flatten)]
+        settings: SweepSettings,
+        #[command(flatten)]
+        run: RunFlags,
+    },
+
+    /// Write an opening book
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab book connect4 --search alphabeta:depth=8 --plies 4")]
+    Book {
+        #[command(flatten)]
+        settings: BookSettings,
+        #[command(flatten)]
+        run: RunFlags,
+    },
+
+    /// List the games; or one game's settings, agents, features, pruning rules and book
+    #[command(after_help = "Example:\n  plylab list connect4")]
+    List {
+        /// The game to describe
+        #[arg(value_name = "GAME")]
+        game: Option<Input>,
+        #[command(flatten)]
+        output: OutputFlags,
+    },
+
+    /// Show what an agent makes of one position
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab analyze connect4 alphabeta:depth=8 --moves 4453")]
+    Analyze(AnalyzeArguments),
+
+    /// Count the move sequences of exactly DEPTH plies
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab perft connect4 7")]
+    Perft {
+        /// The game, as NAME or NAME:key=value,key=value
+        #[arg(value_name = "GAME")]
+        game: Input,
+        /// The length of the sequences
+        #[arg(value_name = "DEPTH")]
+        depth: Input,
+        /// Count from the position after these moves
+        #[arg(long, value_name = "MOVES")]
+        moves: Option<Input>,
+    },
+
+    /// Do fixed work on one thread, and print its node count and speed
+    #[command(after_help = "Example:\n  plylab bench")]
+    Bench {
+        #[command(flatten)]
+        output: OutputFlags,
+    },
+
+    /// Delete the stored games that no manifest names, those of unfinished studies included
+    #[command(after_help = "Example:\n  plylab clean --dry-run")]
+    Clean {
+        /// The folder that holds data/
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        dir: PathBuf,
+        /// Only say what would be deleted
+        #[arg(long)]
+        dry_run: bool,
+    },
+
+    /// Print a script that makes a shell complete plylab's commands and flags
+    #[command(after_help = "Example:\n  plylab completions bash")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}

@@ -1,0 +1,69 @@
+//! `bench`: fixed work. Its node count changes only when behaviour does, and its speed shows the machine and the build.
+
+use std::time::Instant;
+
+use super::output::Format;
+use crate::arena::{AgentRequest, AnyGame, GameInfo, Lineup, OpeningRule, Registry, Round, Seating, frames};
+use crate::input::{Cell, Error, Result, Table};
+use crate::report::{count, significant};
+use crate::rules::{Seat, Stop};
+
+/// Each agent plays itself until it has searched this many nodes, or played `MOST_GAMES`.
+const WORKLOADS: [(&str, u64); 3] = [("alphabeta", 1_000_000), ("expectimax", 1_000_000), ("mcts:sims=100", 50_000)];
+const MOST_GAMES: u64 = 200;
+
+pub(super) fn run(registry: &Registry, stop: &Stop, format: Format) -> Result<()> {
+    let columns = ["game", "agent", "games", "nodes", "seconds", "nodes_per_second"];
+    let (mut table, mut shown) = (Table::new(columns), Table::new(columns));
+    let (mut all_nodes, mut all_seconds) = (0, 0.0);
+    for name in registry.names() {
+        let game = registry.game(&name.into())?;
+        for (agent, wanted) in workloads(game.info()) {
+            let started = Instant::now();
+            let (games, nodes) = self_play(&*game, agent, wanted, stop)?;
+            let seconds = started.elapsed().as_secs_f64();
+            let rate = (nodes as f64 / seconds) as u64;
+            table.push([name.into(), agent.into(), games.into(), nodes.into(), Cell::rounded(seconds, 4), rate.into()]);
+            shown.push([
+                name.into(),
+                agent.into(),
+                games.into(),
+                count(nodes).into(),
+                significant(seconds).into(),
+                count(rate).into(),
+            ]);
+            (all_nodes, all_seconds) = (all_nodes + nodes, all_seconds + seconds);
+        }
+    }
+    let total = format!("{all_nodes} nodes, {} nodes a second\n", count((all_nodes as f64 / all_seconds) as u64));
+    format.print_with(&table, &shown, &total, false)
+}
+
+/// The first depth-first search that suits the game, and MCTS; or failing those, the game's own last agent.
+fn workloads(game: &GameInfo) -> Vec<(&'static str, u64)> {
+    let suits = |(agent, _): &(&str, u64)| game.suitable_agents().any(|kind| agent.starts_with(kind.name));
+    let generic: Vec<_> =
+        WORKLOADS[..2].iter().copied().find(suits).into_iter().chain(Some(WORKLOADS[2]).filter(suits)).collect();
+    if generic.is_empty() {
+        game.suitable_agents().last().map(|kind| (kind.name, u64::MAX)).into_iter().collect()
+    } else {
+        generic
+    }
+}
+
+fn self_play(game: &dyn AnyGame, agent: &str, wanted_nodes: u64, stop: &Stop) -> Result<(u64, u64)> {
+    let info = game.info();
+    let agents = vec![AgentRequest::parse(&agent.into(), info)?.resolve(game)?; info.seats];
+    let openings = game.openings(&OpeningRule::Random { plies: info.opening_plies }, 1)?;
+    let work = game.contest(Lineup { agents, seating: Seating::Fixed(Seat::FIRST), openings, seed: 1 })?;
+    let (mut worker, mut round, mut buffer) = (work.worker(stop)?, Round::default(), Vec::new());
+    let (mut games, mut nodes) = (0, 0);
+    while games < MOST_GAMES && nodes < wanted_nodes {
+        buffer.clear();
+        worker.run(games..games + 1, &mut buffer)?;
+        round.decode(frames(&buffer).next().ok_or_else(Error::interrupted)?.0);
+        nodes += round.games.iter().flat_map(|game| &game.seats).map(|seat| seat.nodes).sum::<u64>();
+        games += 1;
+    }
+    Ok((games, nodes))
+}

@@ -1,0 +1,43 @@
+//! Colours that colour-blind readers can tell apart.
+
+use plotters::style::RGBColor;
+
+pub(super) const TEXT: RGBColor = RGBColor(0x1f, 0x23, 0x28);
+pub(super) const MUTED: RGBColor = RGBColor(0x59, 0x63, 0x6e);
+pub(super) const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
+pub(super) const GUIDE: RGBColor = RGBColor(0xa8, 0xaf, 0xb7);
+pub(super) const PAPER: RGBColor = RGBColor(0xff, 0xff, 0xff);
+
+/// Okabe and Ito's palette, with its yellow darkened to show on white.
+const SERIES: [RGBColor; 8] = [
+    RGBColor(0x00, 0x72, 0xb2),
+    RGBColor(0xe6, 0x9f, 0x00),
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0xd5, 0x5e, 0x00),
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0x56, 0xb4, 0xe9),
+    RGBColor(0x22, 0x22, 0x22),
+    RGBColor(0x99, 0x8f, 0x1f),
+];
+
+pub(super) fn series_colour(index: usize) -> RGBColor {
+    SERIES[index % SERIES.len()]
+}
+
+/// Three stacked series are wins, draws and losses, so the middle one is neutral.
+pub(super) fn stack_colour(index: usize, count: usize) -> RGBColor {
+    if count == 3 { [SERIES[0], RGBColor(0xc4, 0xc9, 0xcf), SERIES[1]][index] } else { series_colour(index) }
+}
+
+/// From orange at −1, through nearly white, to blue at 1.
+pub(super) fn diverging(level: f64) -> RGBColor {
+    let end = if level < 0.0 { RGBColor(0xc8, 0x55, 0x00) } else { RGBColor(0x00, 0x5a, 0x96) };
+    let blend = |to: u8| (247.0 + (f64::from(to) - 247.0) * level.abs().min(1.0)).round() as u8;
+    RGBColor(blend(end.0), blend(end.1), blend(end.2))
+}
+
+/// Text that can be read on `background`.
+pub(super) fn text_on(background: RGBColor) -> RGBColor {
+    let RGBColor(red, green, blue) = background;
+    if 0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue) < 140.0 { PAPER } else { TEXT }
+}

@@ -1,0 +1,105 @@
+//! The one checked way from data to an axis. Whatever it is given, its range is finite and not empty.
+
+use super::AxisKind;
+use crate::report::{count, significant};
+
+/// Larger values are drawn at this one, which keeps every sum and difference finite.
+const LARGEST: f64 = 1e300;
+
+#[derive(Clone, Debug)]
+pub(super) struct Scale {
+    /// The ends, as logarithms on a log axis.
+    low: f64,
+    high: f64,
+    is_log: bool,
+    pub ticks: Vec<(f64, String)>,
+}
+
+impl AxisKind {
+    pub(super) fn can_show(&self, value: f64) -> bool {
+        value.is_finite() && (*self != Self::Log || value > 0.0)
+    }
+}
+
+impl Scale {
+    /// A scale that holds all of `data`, with about `tick_count` ticks. Bars stand on 0, so `is_grounded` pads nothing
+    /// beyond it.
+    pub fn new(kind: &AxisKind, data: &[f64], tick_count: usize, is_grounded: bool) -> Self {
+        if let AxisKind::Names(names) = kind {
+            let ticks = names.iter().enumerate().map(|(index, name)| (index as f64, name.clone())).collect();
+            return Self { low: -0.5, high: names.len().max(1) as f64 - 0.5, is_log: false, ticks };
+        }
+        let mut scale = Self { low: 0.0, high: 1.0, is_log: *kind == AxisKind::Log, ticks: Vec::new() };
+        let shown: Vec<f64> =
+            data.iter().filter(|&&value| kind.can_show(value)).map(|&value| scale.flattened(value)).collect();
+        if let (Some(low), Some(high)) =
+            (shown.iter().copied().reduce(f64::min), shown.iter().copied().reduce(f64::max))
+        {
+            let is_flat = high - low <= (1e-9 * high.abs()).max(1e-200);
+            let padding = if is_flat { (0.1 * high.abs()).max(0.05) } else { 0.05 * (high - low) };
+            scale.low = if is_grounded && low == 0.0 { 0.0 } else { low - padding };
+            let is_full = is_grounded && *kind == AxisKind::Percent && (high - 1.0).abs() < 1e-9;
+            scale.high = if is_full { 1.0 } else { high + padding };
+        }
+        let is_whole = !shown.is_empty() && *kind == AxisKind::Linear && shown.iter().all(|value| value.fract() == 0.0);
+        scale.ticks = match kind {
+            AxisKind::Log => log_ticks(scale.low, scale.high, tick_count),
+            AxisKind::Percent => {
+                let ticks = linear_ticks(100.0 * scale.low.max(0.0), 100.0 * scale.high.min(1.0), tick_count, false);
+                ticks.into_iter().map(|(value, text)| (value / 100.0, text + "%")).collect()
+            }
+            _ => linear_ticks(scale.low, scale.high, tick_count, is_whole),
+        };
+        scale
+    }
+
+    fn flattened(&self, value: f64) -> f64 {
+        let value = value.clamp(-LARGEST, LARGEST);
+        if self.is_log { value.max(1.0 / LARGEST).log10() } else { value }
+    }
+
+    /// The inverse of [`Self::fraction`] on a scale that is not logarithmic.
+    pub fn value_at(&self, fraction: f64) -> f64 {
+        self.low + fraction * (self.high - self.low)
+    }
+
+    /// How far along the axis `value` lies, from 0 to 1.
+    pub fn fraction(&self, value: f64) -> f64 {
+        ((self.flattened(value) - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
+    }
+}
+
+/// Multiples of 1, 2 or 5 times a power of ten.
+fn linear_ticks(low: f64, high: f64, most: usize, is_whole: bool) -> Vec<(f64, String)> {
+    let rough = ((high - low) / most.max(1) as f64).max(if is_whole { 1.0 } else { 1e-290 });
+    let power = 10f64.powf(rough.log10().floor());
+    let step =
+        [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power).find(|&step| step >= rough).unwrap_or(10.0 * power);
+    let places = (-step.log10().floor()).max(0.0) as usize;
+    let digits = ((high.abs().max(low.abs()) / step).log10().floor().max(0.0) as usize + 1).min(15);
+    let label = |value: f64| {
+        let sign = if value < 0.0 { "−" } else { "" };
+        match value.abs() {
+            0.0 if places > 0 => "0".into(),
+            size if places > 7 || high.abs().max(low.abs()) >= 1e10 => format!("{sign}{size:.digits$e}"),
+            size if places == 0 => format!("{sign}{}", count(size.round() as u64)),
+            size => format!("{sign}{size:.places$}"),
+        }
+    };
+    let first = (low / step - 1e-9).ceil();
+    let values =
+        (0..=most + 1).map(|index| (first + index as f64) * step).take_while(|&value| value <= high + step * 1e-9);
+    values.map(|value| (value, label(value))).collect()
+}
+
+/// Powers of ten, with 2 and 5 times each when there are few.
+fn log_ticks(low: f64, high: f64, most: usize) -> Vec<(f64, String)> {
+    if high - low < 1.0 {
+        return linear_ticks(10f64.powf(low), 10f64.powf(high), most.min(5), false);
+    }
+    let factors: &[f64] = if (high - low) * 3.0 <= most as f64 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let stride = ((high - low) / most.max(1) as f64).ceil().max(1.0) as usize;
+    let powers = (low.floor() as i32..=high.ceil() as i32).step_by(stride);
+    let values = powers.flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powi(power)));
+    values.filter(|value| (low..=high).contains(&value.log10())).map(|value| (value, significant(value))).collect()
+}

@@ -1,0 +1,93 @@
+use resvg::usvg;
+
+use super::*;
+
+const STYLES: [Style; 6] =
+    [Style::Points, Style::Joined, Style::Band, Style::Stacked(1.0), Style::Bars, Style::HeatRow];
+
+/// Every style, on every kind of axis, both ways up.
+fn charts(series: usize, values: &[f64], name: &str) -> Vec<Chart> {
+    let names = AxisKind::Names((0..values.len()).map(|index| format!("{name}{index}")).collect());
+    let axes = [
+        (AxisKind::Linear, AxisKind::Percent, false),
+        (AxisKind::Log, AxisKind::Log, false),
+        (names.clone(), AxisKind::Linear, false),
+        (names, AxisKind::Linear, true),
+    ];
+    let chart = |style: Style, (positions, kind, is_sideways): &(AxisKind, AxisKind, bool)| {
+        let mark = |(index, &value): (usize, &f64)| {
+            let position = if matches!(positions, AxisKind::Names(_)) { index as f64 } else { value };
+            Mark::estimated(position, Estimate { value, low: value - 0.1, high: value + 0.1 }).labelled(name)
+        };
+        Chart {
+            title: name.into(),
+            subtitle: name.into(),
+            positions: Axis::new(name, positions.clone()),
+            values: Axis::new(name, kind.clone()),
+            is_sideways: *is_sideways,
+            series: (0..series)
+                .map(|index| Series::new(format!("{name}{index}"), style, values.iter().enumerate().map(mark)))
+                .collect(),
+            ..Chart::default()
+        }
+    };
+    STYLES.into_iter().flat_map(|style| axes.iter().map(move |axes| chart(style, axes))).collect()
+}
+
+/// The chart is valid SVG, no text is clipped, and no two texts overlap.
+fn assert_fit_to_print(chart: &Chart) {
+    let svg = chart.to_svg();
+    assert!(!svg.contains("NaN") && !svg.contains(">inf") && !svg.contains("<script"), "{svg}");
+    let tree = png::parse(&svg).unwrap();
+    let mut texts: Vec<usvg::Rect> = Vec::new();
+    let mut groups = vec![tree.root()];
+    while let Some(group) = groups.pop() {
+        for node in group.children() {
+            match node {
+                usvg::Node::Group(inner) => groups.push(inner),
+                usvg::Node::Text(text) => {
+                    texts.extend(text.flattened().bounding_box().and_then(|area| area.transform(text.abs_transform())))
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(!texts.is_empty());
+    let context = || format!("{:?} on {:?}", chart.series.first().map(|series| series.style), chart.values.kind);
+    for (index, a) in texts.iter().enumerate() {
+        let is_inside =
+            a.left() >= 0.0 && a.top() >= 0.0 && a.right() <= tree.size().width() && a.bottom() <= tree.size().height();
+        assert!(is_inside, "{a:?} is clipped: {}", context());
+        let overlaps =
+            |b: &&usvg::Rect| a.intersect(b).is_some_and(|shared| shared.width() > 0.5 && shared.height() > 0.5);
+        assert_eq!(texts[..index].iter().find(overlaps), None, "{a:?} overlaps: {}", context());
+    }
+}
+
+#[test]
+fn charts_survive_no_points_one_point_and_equal_values() {
+    for values in [&[][..], &[0.5], &[0.0], &[3.0, 3.0, 3.0]] {
+        charts(1, values, "x").iter().for_each(assert_fit_to_print);
+    }
+}
+
+#[test]
+fn charts_survive_huge_tiny_and_missing_values() {
+    for values in
+        [&[f64::MAX, f64::MIN, 0.0][..], &[1e-300, 2e-300], &[f64::NAN, f64::INFINITY, 1.0], &[1e15, 1e15 + 1.0]]
+    {
+        charts(1, values, "x").iter().for_each(assert_fit_to_print);
+    }
+}
+
+#[test]
+fn charts_survive_forty_series_and_long_names() {
+    charts(40, &[0.2, 0.7], "s").iter().step_by(3).for_each(assert_fit_to_print);
+    charts(2, &[0.2, 0.7, 0.4], &"<script>&\u{1}é wide".repeat(30)).iter().step_by(3).for_each(assert_fit_to_print);
+}
+
+#[test]
+fn the_png_is_the_svg_at_twice_the_size() {
+    let png = to_png(&charts(1, &[0.2, 0.7], "x")[0].to_svg()).unwrap();
+    assert_eq!((&png[1..4], &png[16..20]), (&b"PNG"[..], &1600u32.to_be_bytes()[..]));
+}

@@ -1,0 +1,64 @@
+//! Means of unbounded quantities, such as plies a game or nodes a move.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::Estimate;
+
+/// The ratio of two totals that are not negative, gathered one round at a time.
+///
+/// The interval is by the delta method over rounds, so it allows for the games of a round being alike.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ratio {
+    rounds: f64,
+    amount: f64,
+    base: f64,
+    amount_squares: f64,
+    products: f64,
+    base_squares: f64,
+}
+
+impl Ratio {
+    /// A round in which `amount` was spread over `base`, such as nodes over moves.
+    #[inline]
+    pub fn add(&mut self, amount: f64, base: f64) {
+        if base > 0.0 {
+            self.rounds += 1.0;
+            self.amount += amount;
+            self.base += base;
+            self.amount_squares += amount * amount;
+            self.products += amount * base;
+            self.base_squares += base * base;
+        }
+    }
+
+    pub fn value(&self) -> Option<f64> {
+        (self.base > 0.0).then(|| self.amount / self.base)
+    }
+
+    /// With a 95% interval, which takes two rounds.
+    pub fn estimate(&self) -> Option<Estimate> {
+        let value = self.value()?;
+        // Beyond this the quantile no longer moves, and the crate's search for it slows down.
+        let freedom = (self.rounds - 1.0).min(10_000.0);
+        let quantile = StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(0.975);
+        let residuals =
+            (self.amount_squares - 2.0 * value * self.products + value * value * self.base_squares).max(0.0);
+        let margin = quantile * (residuals * self.rounds / (self.rounds - 1.0)).sqrt() / self.base;
+        Some(Estimate { value, low: (value - margin).max(0.0), high: value + margin })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn with_equal_bases_it_is_students_interval() {
+        let mut ratio = Ratio::default();
+        ratio.add(20.0, 2.0);
+        assert_eq!((ratio.value(), ratio.estimate()), (Some(10.0), None));
+        [24.0, 28.0].into_iter().for_each(|amount| ratio.add(amount, 2.0));
+        let estimate = ratio.estimate().unwrap();
+        assert!((estimate.high - (12.0 + 4.302_653 * 2.0 / 3f64.sqrt())).abs() < 1e-4, "{estimate:?}");
+    }
+}

@@ -1,0 +1,241 @@
+//! `data/NAME/` and `reports/NAME/`: the files that users keep.
+//!
+//! Every file is written in full under a temporary name before any is renamed into place, and the manifest goes last.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::lock::{Lock, locked};
+use super::{FileEntry, Manifest, Store};
+use crate::input::{Error, Input, Result};
+
+/// Marks a folder as ours from before its first file, so that a crash ahead of the manifest cannot orphan it.
+const MARKER: &str = ".plylab";
+const TEMPORARY: &str = ".partial-";
+
+/// A name that is safe as a folder on every system, and leads nowhere else.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct StudyName(String);
+
+impl StudyName {
+    const LONGEST: usize = 100;
+
+    pub fn parse(typed: &Input) -> Result<Self> {
+        let name = typed.text();
+        let stem = name.split('.').next().unwrap_or_default().to_lowercase();
+        let is_device = matches!(stem.trim_end_matches(|c: char| c.is_ascii_digit()), "com" | "lpt") && stem.len() == 4
+            || matches!(stem.as_str(), "con" | "prn" | "aux" | "nul");
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || " -_.+=".contains(c))
+            && name.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            && !name.ends_with(['.', ' ']);
+        if is_plain && !is_device && name.len() <= Self::LONGEST {
+            return Ok(Self(name.into()));
+        }
+        Err(typed.error(format!("`{name}` cannot be the name of a study's folder")).with_help(
+            "use up to 100 letters, digits, `-`, `_` and `.`, starting with a letter or digit; --dir moves the results",
+        ))
+    }
+
+    /// `words` made safe and short, then `suffix`.
+    pub fn readable(words: &str, suffix: &str) -> Self {
+        let words: Vec<&str> =
+            words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let stem: String = words.join("-").to_lowercase().chars().take(56).collect();
+        Self(format!("{}-{suffix}", stem.trim_end_matches('-')))
+    }
+
+    /// A study within this one, such as a notebook's cell.
+    pub fn join(&self, inner: &Self) -> Self {
+        Self(format!("{}/{}", self.0, inner.0))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Folder {
+    Data,
+    Reports,
+}
+
+impl Folder {
+    const BOTH: [Self; 2] = [Self::Data, Self::Reports];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Data => "data",
+            Self::Reports => "reports",
+        }
+    }
+
+    pub fn of(self, dir: &Path, name: &StudyName) -> PathBuf {
+        dir.strip_prefix(".").unwrap_or(dir).join(self.name()).join(&name.0)
+    }
+}
+
+/// The right to replace one study's files.
+pub(crate) struct Export {
+    folders: [PathBuf; 2],
+    previous: Option<Manifest>,
+    staged: Vec<FileEntry>,
+    _lock: Lock,
+}
+
+impl Export {
+    /// Takes the study's lock, and refuses folders that hold someone else's files. It changes nothing in them.
+    pub fn claim(store: &Store, dir: &Path, name: &StudyName) -> Result<Self> {
+        let lock_name = blake3::hash(name.0.to_lowercase().as_bytes()).to_hex();
+        let lock = Lock::exclusive(&store.root.join("locks").join(&lock_name[..16]))?;
+        let lock = lock.ok_or_else(|| locked(&format!("the study `{}`", name.0)))?;
+        let folders = Folder::BOTH.map(|folder| folder.of(dir, name));
+        let previous = Manifest::read(&folders[0])?;
+        for folder in &folders {
+            let is_ours = || previous.is_some() || folder.join(MARKER).exists();
+            let is_usable = match fs::read_dir(folder) {
+                Ok(mut entries) => entries.next().is_none() || is_ours(),
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => true,
+                Err(cause) if cause.kind() == io::ErrorKind::NotADirectory => false,
+                Err(cause) => return Err(Error::io("read", folder, cause)),
+            };
+            if !is_usable {
+                let message = format!(
+                    "{} is in the way: it holds no plylab manifest, so it is not ours to replace",
+                    folder.display()
+                );
+                return Err(Error::bad_input(message).with_help("choose another --name or --dir, or move it"));
+            }
+        }
+        Ok(Self { folders, previous, staged: Vec::new(), _lock: lock })
+    }
+
+    pub fn folder(&self, folder: Folder) -> &Path {
+        &self.folders[folder as usize]
+    }
+
+    pub fn previous(&self) -> Option<&Manifest> {
+        self.previous.as_ref()
+    }
+
+    /// `None` for an entry that leads out of our folders, as one in an edited manifest might.
+    fn path_of(&self, entry: &FileEntry) -> Option<PathBuf> {
+        let folder = Folder::BOTH.into_iter().find(|folder| folder.name() == entry.folder)?;
+        (Path::new(&entry.name).file_name()? == entry.name.as_str()).then(|| self.folder(folder).join(&entry.name))
+    }
+
+    /// Whether every file of the last export is still as it was written.
+    pub fn is_intact(&self) -> bool {
+        let matches = |entry: &FileEntry| {
+            let file = File::open(self.path_of(entry)?)
+                .ok()
+                .filter(|file| file.metadata().is_ok_and(|m| m.len() == entry.bytes))?;
+            Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_hex().as_str() == entry.blake3)
+        };
+        self.previous.as_ref().is_some_and(|manifest| manifest.files.iter().all(|entry| matches(entry) == Some(true)))
+    }
+
+    /// Starts a file, which [`Self::keep`] then adds to the export.
+    pub fn create(&self, folder: Folder, name: &str) -> Result<StagedFile> {
+        let path = self.folder(folder).join(format!("{TEMPORARY}{name}"));
+        let open = || {
+            fs::create_dir_all(self.folder(folder))?;
+            File::options().append(true).create(true).open(self.folder(folder).join(MARKER))?;
+            File::create(&path)
+        };
+        let file = open().map_err(|cause| Error::io("write", &self.folder(folder).join(name), cause))?;
+        let entry = FileEntry { folder: folder.name().into(), name: name.into(), bytes: 0, blake3: String::new() };
+        let out = BufWriter::with_capacity(1 << 16, Hashed { file, hasher: blake3::Hasher::new() });
+        Ok(StagedFile { path: self.folder(folder).join(name), entry, out })
+    }
+
+    pub fn keep(&mut self, mut file: StagedFile) -> Result<()> {
+        file.out.flush().map_err(|cause| Error::io("write", &file.path, cause))?;
+        let hasher = &file.out.get_ref().hasher;
+        self.staged.push(FileEntry { bytes: hasher.count(), blake3: hasher.finalize().to_string(), ..file.entry });
+        Ok(())
+    }
+
+    pub fn write(&mut self, folder: Folder, name: &str, contents: &[u8]) -> Result<()> {
+        let mut file = self.create(folder, name)?;
+        file.write(contents)?;
+        self.keep(file)
+    }
+
+    /// Puts the new files in place, and removes those of the last export that have no successor.
+    pub fn publish(&mut self, mut manifest: Manifest) -> Result<Manifest> {
+        manifest.files = self.staged.clone();
+        let json = serde_json::to_string_pretty(&manifest).map_err(|cause| Error::failed(cause.to_string()))? + "\n";
+        self.write(Folder::Data, Manifest::FILE_NAME, json.as_bytes())?;
+        let new: Vec<PathBuf> = self.staged.iter().filter_map(|entry| self.path_of(entry)).collect();
+        let old = self.previous.iter().flat_map(|previous| &previous.files).filter_map(|entry| self.path_of(entry));
+        for stale in old.filter(|path| !new.contains(path) && path.exists()) {
+            fs::remove_file(&stale).map_err(|cause| Error::io("remove", &stale, cause))?;
+        }
+        for (entry, path) in self.staged.iter().zip(&new) {
+            let temporary = path.with_file_name(format!("{TEMPORARY}{}", entry.name));
+            fs::rename(temporary, path).map_err(|cause| Error::io("replace", path, cause))?;
+        }
+        Ok(manifest)
+    }
+}
+
+impl Drop for Export {
+    /// Clears away unpublished files, our own and any that a killed run left.
+    fn drop(&mut self) {
+        for entry in self.folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(TEMPORARY) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+pub(crate) struct StagedFile {
+    path: PathBuf,
+    entry: FileEntry,
+    out: BufWriter<Hashed>,
+}
+
+impl StagedFile {
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.out.write_all(bytes).map_err(|cause| Error::io("write", &self.path, cause))
+    }
+}
+
+struct Hashed {
+    file: File,
+    hasher: blake3::Hasher,
+}
+
+impl Write for Hashed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(bytes)?;
+        self.hasher.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_leads_out_of_its_folder() {
+        for name in
+            ["", ".", "..", "../x", "a/b", "a\\b", "/tmp", "C:x", ".store", "-x", "x.", "NUL", "com1.txt", "a\nb"]
+        {
+            assert!(StudyName::parse(&name.into()).is_err(), "{name}");
+        }
+        for name in ["depth-1", "tiefe_ä", "v1.2", "common"] {
+            assert!(StudyName::parse(&name.into()).is_ok(), "{name}");
+        }
+        assert_eq!(StudyName::readable("match @../A.toml:x=1", "0f").text(), "match-a-toml-x-1-0f");
+    }
+}

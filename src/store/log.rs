@@ -1,0 +1,170 @@
+//! The store: one append-only log for each key, in `data/.store/KEY/`.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use super::BUILD;
+use super::lock::{Lock, locked};
+use crate::arena::read_frame;
+use crate::input::{Error, Result};
+
+/// Names some work by all that decides its results, this build included.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Key(pub(super) String);
+
+impl Key {
+    pub(super) const LENGTH: usize = 32;
+
+    pub fn new<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(BUILD.as_bytes());
+        for part in parts {
+            hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref().as_bytes());
+        }
+        Self(hasher.finalize().to_hex()[..Self::LENGTH].into())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+}
+
+pub(crate) struct Store {
+    pub(super) root: PathBuf,
+    /// Shared by every study that writes, so that `clean` cannot run beside one.
+    _in_use: Option<Lock>,
+}
+
+impl Store {
+    /// The store under `dir`, only to look at. Nothing is created.
+    pub fn peek(dir: &Path) -> Self {
+        Self { root: dir.join("data").join(".store"), _in_use: None }
+    }
+
+    pub fn open(dir: &Path) -> Result<Self> {
+        let store = Self::peek(dir);
+        let in_use = Lock::shared(&store.lock_path())?.ok_or_else(|| locked("the store, which is being cleaned,"))?;
+        let ignore = store.root.join(".gitignore");
+        if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+            fs::write(&ignore, "*\n").map_err(|cause| Error::io("write", &ignore, cause))?;
+        }
+        Ok(Self { _in_use: Some(in_use), ..store })
+    }
+
+    pub(super) fn lock_path(&self) -> PathBuf {
+        self.root.join("lock")
+    }
+
+    /// A log that does not exist reads as empty.
+    pub fn read(&self, key: &Key) -> Result<LogReader> {
+        let path = self.root.join(&key.0).join("log");
+        let source = match File::open(&path) {
+            Ok(file) => Some(BufReader::with_capacity(1 << 16, file)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            Err(cause) => return Err(Error::io("read", &path, cause)),
+        };
+        Ok(LogReader { path, source, payload: Vec::new(), whole_bytes: 0 })
+    }
+
+    /// How many units the log holds, counting no further than `wanted`.
+    pub fn count(&self, key: &Key, wanted: u64) -> Result<u64> {
+        let (mut reader, mut count) = (self.read(key)?, 0);
+        while count < wanted && reader.next()?.is_some() {
+            count += 1;
+        }
+        Ok(count)
+    }
+
+    /// Locks the log, shows `visit` each whole unit, and cuts off whatever follows the last.
+    pub fn append_to(&self, key: &Key, mut visit: impl FnMut(&[u8])) -> Result<LogWriter> {
+        let lock =
+            Lock::exclusive(&self.root.join(&key.0).join("lock"))?.ok_or_else(|| locked("a match of this study"))?;
+        let mut reader = self.read(key)?;
+        while let Some(payload) = reader.next()? {
+            visit(payload);
+        }
+        let LogReader { path, whole_bytes, .. } = reader;
+        let open = || {
+            let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            file.set_len(whole_bytes)?;
+            io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
+            Ok(file)
+        };
+        let file = open().map_err(|cause: io::Error| Error::io("write", &path, cause))?;
+        Ok(LogWriter { path, file, _lock: lock })
+    }
+}
+
+pub(crate) struct LogReader {
+    path: PathBuf,
+    source: Option<BufReader<File>>,
+    payload: Vec<u8>,
+    whole_bytes: u64,
+}
+
+impl LogReader {
+    /// The next unit, or `None` from the first that is missing, torn or damaged.
+    pub fn next(&mut self) -> Result<Option<&[u8]>> {
+        let Some(source) = &mut self.source else { return Ok(None) };
+        let Some(size) = read_frame(source, &mut self.payload).map_err(|cause| Error::io("read", &self.path, cause))?
+        else {
+            self.source = None;
+            return Ok(None);
+        };
+        self.whole_bytes += size;
+        Ok(Some(&self.payload))
+    }
+
+    /// The next unit, which has been logged already.
+    pub fn expect_next(&mut self) -> Result<&[u8]> {
+        if self.next()?.is_none() {
+            return Err(
+                Error::io("read", &self.path, "it was cut short while in use").with_help("run the command again")
+            );
+        }
+        Ok(&self.payload)
+    }
+}
+
+pub(crate) struct LogWriter {
+    path: PathBuf,
+    file: File,
+    _lock: Lock,
+}
+
+impl LogWriter {
+    pub fn append(&mut self, frames: &[u8]) -> Result<()> {
+        let help = "the games so far are kept; run the same command to continue";
+        self.file.write_all(frames).map_err(|cause| Error::io("write", &self.path, cause).with_help(help))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::{Decoder, Encoder};
+
+    fn frame(number: u64) -> Vec<u8> {
+        let mut buffer = Vec::new();
+        Encoder::frame(&mut buffer, |out| out.number(number));
+        buffer
+    }
+
+    #[test]
+    fn a_torn_tail_is_cut_off_before_the_log_grows() {
+        let dir = tempfile::tempdir().unwrap();
+        let (store, key) = (Store::open(dir.path()).unwrap(), Key::new(["a"]));
+        store.append_to(&key, |_| ()).unwrap().append(&[frame(1), frame(2)[..5].to_vec()].concat()).unwrap();
+        store.append_to(&key, |_| ()).unwrap().append(&frame(3)).unwrap();
+        let mut numbers = Vec::new();
+        let _writer = store.append_to(&key, |payload| numbers.push(Decoder(payload).number())).unwrap();
+        assert_eq!(numbers, [1, 3]);
+        assert!(store.append_to(&key, |_| ()).err().unwrap().message().contains("locked"));
+    }
+
+    #[test]
+    fn the_parts_of_a_key_do_not_run_together() {
+        assert_ne!(Key::new(["ab", "c"]), Key::new(["a", "bc"]));
+    }
+}

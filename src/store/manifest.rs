@@ -1,0 +1,117 @@
+//! `manifest.json`: what an export holds, and how to make it again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Key;
+use crate::input::{Error, Result};
+
+/// Fields are only ever added, each with a default, so that every version reads the manifests of those before it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Manifest {
+    pub format: u32,
+    pub plylab: String,
+    pub build: String,
+    pub study: String,
+    pub name: String,
+    pub command: String,
+    pub seed: u64,
+    pub settings: serde_json::Map<String, serde_json::Value>,
+    /// The settings that make it this study and no other. More games or sweep values leave them as they are.
+    pub identity: BTreeMap<String, String>,
+    /// Digests of what can change behind the same settings, such as the contents of files.
+    pub inputs: BTreeMap<String, String>,
+    pub matches: Vec<MatchEntry>,
+    /// Logs that the study needs besides those of its matches.
+    pub logs: Vec<Key>,
+    /// The CSV files that hold the study's results, without their endings.
+    pub tables: Vec<String>,
+    pub verdict: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Of all that decides the files. While it is the same, they need not be made again.
+    pub digest: String,
+    pub files: Vec<FileEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct MatchEntry {
+    #[serde(rename = "match")]
+    pub number: usize,
+    pub key: Key,
+    pub game: String,
+    pub agents: Vec<AgentEntry>,
+    pub seed: u64,
+    pub rounds: u64,
+    pub games: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AgentEntry {
+    pub label: String,
+    /// With every setting, as it could be typed.
+    pub agent: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FileEntry {
+    /// `data` or `reports`.
+    pub folder: String,
+    pub name: String,
+    pub bytes: u64,
+    pub blake3: String,
+}
+
+impl Manifest {
+    pub const FILE_NAME: &str = "manifest.json";
+    pub const FORMAT: u32 = 1;
+
+    /// The manifest in `folder`. `None` if there is none, or it is torn, or it is some other program's.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(Self::FILE_NAME);
+        let Ok(bytes) = std::fs::read(&path) else { return Ok(None) };
+        let json: serde_json::Value =
+            serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).unwrap_or_default();
+        match json["format"].as_u64().filter(|_| json["plylab"].is_string()) {
+            Some(format) if format > u64::from(Self::FORMAT) => {
+                let message =
+                    format!("{} has format {format}, but this plylab reads format {}", path.display(), Self::FORMAT);
+                Err(Error::bad_input(message).with_help("upgrade plylab; it leaves newer results alone"))
+            }
+            Some(_) => Ok(serde_json::from_value(json).ok()),
+            None => Ok(None),
+        }
+    }
+
+    /// How `next` is a different study, a line for each setting.
+    pub fn differences(&self, next: &Self) -> Vec<String> {
+        let names: BTreeSet<&String> = self.identity.keys().chain(next.identity.keys()).collect();
+        let describe = |name: &String| {
+            let [old, new] = [self, next].map(|manifest| manifest.identity.get(name).map_or("none", String::as_str));
+            // Of two long lists of settings, only those that differ are worth showing.
+            let own = |text: &str, other: &str| {
+                let parts: Vec<&str> =
+                    text.split([':', ',']).filter(|part| !other.split([':', ',']).any(|same| same == *part)).collect();
+                if parts.is_empty() || text.split(':').next() != other.split(':').next() {
+                    text.chars().take(60).collect()
+                } else {
+                    parts.join(",")
+                }
+            };
+            (old != new).then(|| format!("{name}: was {}, now {}", own(old, new), own(new, old)))
+        };
+        names.into_iter().filter_map(describe).collect()
+    }
+
+    /// What changed behind the same settings, if anything did.
+    pub fn changed_input<'a>(&'a self, next: &Self) -> Option<&'a str> {
+        let changed = self.inputs.iter().find(|&(name, old)| next.inputs.get(name).is_some_and(|new| new != old));
+        if self.build == next.build { changed.map(|(name, _)| name.as_str()) } else { Some("plylab itself") }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.matches.iter().map(|entry| &entry.key).chain(&self.logs)
+    }
+}

@@ -1,0 +1,18 @@
+//! Match logs, exports, manifests and locks.
+//!
+//! One rule gives resume, more or fewer games, and new sweep values: a study is a list of (key, units wanted), and does
+//! only what its logs lack. Exports are made from the logs, and are never resumed from.
+
+mod clean;
+mod export;
+mod lock;
+mod log;
+mod manifest;
+
+pub(crate) use clean::{Cleaning, clean};
+pub(crate) use export::{Export, Folder, StagedFile, StudyName};
+pub(crate) use log::{Key, LogReader, LogWriter, Store};
+pub(crate) use manifest::{AgentEntry, FileEntry, Manifest, MatchEntry};
+
+/// Changes whenever a source file or a built-in book does.
+pub(crate) const BUILD: &str = env!("PLYLAB_BUILD");

@@ -1,0 +1,179 @@
+//! `book --search`: an agent's move in every position that a side which follows the book can meet.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{book_findings, book_headline};
+use crate::arena::{AnyGame, Choice, Entrant};
+use crate::input::{Error, Input, Result, Table};
+use crate::report::count;
+use crate::rules::Turn;
+use crate::store::{Export, Key, Manifest, Store};
+use crate::studies::tasks::{Task, estimate_time, run_tasks};
+use crate::studies::{Findings, Lab, Outline, Plan, Tables};
+
+const MOST_POSITIONS: usize = 1_000_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub plies: u64,
+    /// Up to here, either side may have played anything.
+    pub opening_plies: u64,
+}
+
+pub(super) fn plan(lab: &Lab, game: Arc<dyn AnyGame>, agent: &Input, reach: Reach, seed: u64) -> Result<Box<dyn Plan>> {
+    let (info, request) = (game.info(), lab.agent(agent, game.info())?);
+    let agent = request.resolve(&*game)?;
+    lab.check_memory([&agent].into_iter())?;
+    let title = format!("{}: a book by {}", info.full_title(), agent.label);
+    let mut outline = Outline::new("book", title, &format!("{} {}", info.name, agent.label), seed);
+    outline.set_game(info);
+    outline.set("search", agent.spelled_out());
+    outline.set("plies", reach.plies);
+    outline.set("opening_plies", reach.opening_plies);
+    outline.identify("search", request.identity(&agent));
+    outline.identify("opening plies", reach.opening_plies);
+    outline.depend_on("the agent", &agent.fingerprint);
+    let plan = SearchPlan { outline, game, agent, reach, seed };
+    // Which move the book takes hardly changes how many positions follow, so any will do to count them.
+    let mut positions = Vec::new();
+    plan.walk(lab, |_, lines| {
+        positions.extend_from_slice(lines);
+        Ok(vec![None; lines.len()])
+    })?;
+    Ok(Box::new(SizedPlan { plan, positions }))
+}
+
+struct SearchPlan {
+    outline: Outline,
+    game: Arc<dyn AnyGame>,
+    agent: Entrant,
+    reach: Reach,
+    seed: u64,
+}
+
+struct SizedPlan {
+    plan: SearchPlan,
+    /// About those that will be searched.
+    positions: Vec<String>,
+}
+
+struct Position {
+    moves: String,
+    turn: Turn,
+    /// One bit for each seat that can get here without leaving the book.
+    followers: u8,
+}
+
+impl SearchPlan {
+    /// Goes down the tree a ply at a time. `choose` gives the book's move after each line, or `None` for any.
+    fn walk(&self, lab: &Lab, mut choose: impl FnMut(u64, &[String]) -> Result<Vec<Option<String>>>) -> Result<()> {
+        let (turn, _) = self.game.branches(&Input::default(), true)?;
+        let (mut layer, mut total) =
+            (vec![Position { moves: String::new(), turn, followers: u8::MAX >> (8 - self.game.info().seats) }], 0);
+        for ply in 0..self.reach.plies {
+            let mover_bit = |position: &Position| {
+                if let Turn::Seat(seat) = position.turn { position.followers & 1 << seat.index() } else { 0 }
+            };
+            let lines: Vec<String> = layer
+                .iter()
+                .filter(|position| mover_bit(position) != 0)
+                .map(|position| position.moves.clone())
+                .collect();
+            let mut choices = choose(ply, &lines)?.into_iter();
+            if ply + 1 == self.reach.plies {
+                break;
+            }
+            let (mut next, mut places) = (Vec::<Position>::new(), HashMap::new());
+            for position in &layer {
+                lab.check_stop()?;
+                let is_opening = ply < self.reach.opening_plies;
+                let (_, branches) = self.game.branches(&position.moves.as_str().into(), is_opening)?;
+                let chosen = if mover_bit(position) != 0 { choices.next().flatten() } else { None };
+                let chosen = branches.iter().position(|branch| Some(&branch.name) == chosen.as_ref()).unwrap_or(0);
+                for (index, branch) in branches.into_iter().enumerate() {
+                    let followers = if is_opening || index == chosen {
+                        position.followers
+                    } else {
+                        position.followers & !mover_bit(position)
+                    };
+                    if followers != 0 && !matches!(branch.turn, Turn::Over(_)) {
+                        let place = *places.entry(branch.position_class).or_insert(next.len());
+                        if place == next.len() {
+                            next.push(Position {
+                                moves: format!("{} {}", position.moves, branch.name).trim_start().into(),
+                                turn: branch.turn,
+                                followers: 0,
+                            });
+                        }
+                        next[place].followers |= followers;
+                    }
+                }
+                if total + next.len() > MOST_POSITIONS {
+                    let message = format!(
+                        "by ply {} this book would hold over {} positions",
+                        ply + 2,
+                        count(MOST_POSITIONS as u64)
+                    );
+                    return Err(Error::bad_input(message).with_help("lower --plies or --opening-plies"));
+                }
+            }
+            total += next.len();
+            layer = next;
+        }
+        Ok(())
+    }
+}
+
+impl Plan for SizedPlan {
+    fn outline(&self) -> &Outline {
+        &self.plan.outline
+    }
+
+    fn preview(&self, lab: &Lab, _: &Store) -> Result<(Table, String)> {
+        let SearchPlan { game, agent, seed, .. } = &self.plan;
+        let mut table = Table::new(["positions", "resolved"]);
+        table.push([self.positions.len().into(), agent.spelled_out().into()]);
+        let deepest_first: Vec<String> = self.positions.iter().rev().cloned().collect();
+        Ok((table, estimate_time(lab, &[(&*game.choices(agent, &deepest_first, *seed), deepest_first.len() as u64)])?))
+    }
+
+    fn run(&self, lab: &Lab, store: &Store, export: &mut Export, manifest: &mut Manifest) -> Result<Findings> {
+        let SearchPlan { game, agent, seed, outline, .. } = &self.plan;
+        let (mut book, mut summary) =
+            (Table::new(["moves", "move", "weight"]), Table::new(["ply", "positions", "moves", "nodes"]));
+        let progress = lab.progress(self.positions.len() as u64, "position");
+        self.plan.walk(lab, |ply, lines| {
+            let key = Key::new([
+                "choices",
+                &game.info().spelled_out(),
+                &agent.fingerprint,
+                &seed.to_string(),
+                &lines.join("\n"),
+            ]);
+            let task =
+                Task { key: &key, work: &*game.choices(agent, lines, *seed), units: lines.len() as u64, weight: 1 };
+            run_tasks(lab, store, &[task], &mut format!("ply {}", ply + 1))?;
+            let mut log = store.read(&key)?;
+            let choices: Vec<Choice> =
+                lines.iter().map(|_| log.expect_next().map(Choice::decode)).collect::<Result<_>>()?;
+            for (line, choice) in lines.iter().zip(&choices) {
+                book.push([line.as_str().into(), choice.name.as_str().into(), 1u64.into()]);
+            }
+            summary.push([
+                (ply + 1).into(),
+                lines.len().into(),
+                lines.len().into(),
+                choices.iter().map(|choice| choice.nodes).sum::<u64>().into(),
+            ]);
+            manifest.logs.push(key.clone());
+            Ok(choices.into_iter().map(|choice| Some(choice.name)).collect())
+        })?;
+        drop(progress);
+        book_findings(outline, &book, summary, export)
+    }
+
+    fn headline(&self, tables: &Tables) -> Table {
+        book_headline(tables)
+    }
+}

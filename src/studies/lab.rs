@@ -1,0 +1,101 @@
+//! Where studies run: what is the same for all of them, and has no effect on their games.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::Monitor;
+use crate::arena::{AgentRequest, AnyGame, Entrant, GameInfo, Registry};
+use crate::input::{Error, Input, Result};
+use crate::report::count;
+use crate::rules::Stop;
+
+pub(crate) struct Lab<'a> {
+    pub registry: &'a Registry,
+    pub dir: PathBuf,
+    pub threads: usize,
+    pub stop: Stop,
+    pub monitor: &'a dyn Monitor,
+    /// The command that repeats the run.
+    pub command: String,
+    /// Whether to replace the export of a different study.
+    pub force: bool,
+    pub draws_charts: bool,
+    /// Games, or other units of work, that were done and not found.
+    played: AtomicU64,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(registry: &'a Registry, stop: Stop, monitor: &'a dyn Monitor) -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let (dir, command, played) = (".".into(), String::new(), AtomicU64::new(0));
+        Self { registry, dir, threads, stop, monitor, command, force: false, draws_charts: true, played }
+    }
+
+    pub(super) fn agent(&self, typed: &Input, game: &GameInfo) -> Result<AgentRequest> {
+        AgentRequest::parse(typed, game)
+    }
+
+    /// Each agent, and what identifies it in a study.
+    pub(super) fn entrants(&self, typed: &[Input], game: &dyn AnyGame) -> Result<(Vec<Entrant>, Vec<String>)> {
+        let each = typed.iter().map(|typed| {
+            let request = self.agent(typed, game.info())?;
+            let entrant = request.resolve(game)?;
+            let identity = request.identity(&entrant);
+            Ok((entrant, identity))
+        });
+        each.collect()
+    }
+
+    pub fn played(&self) -> u64 {
+        self.played.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn count_played(&self, games: u64) {
+        self.played.fetch_add(games, Ordering::Relaxed);
+    }
+
+    /// Shows progress until the guard is dropped.
+    pub(super) fn progress(&self, total: u64, noun: &'static str) -> impl Drop + '_ {
+        struct Guard<'a>(&'a dyn Monitor);
+        impl Drop for Guard<'_> {
+            fn drop(&mut self) {
+                self.0.finish();
+            }
+        }
+        self.monitor.start(total, noun);
+        Guard(self.monitor)
+    }
+
+    pub fn check_stop(&self) -> Result<()> {
+        if self.stop.is_raised() { Err(Error::interrupted()) } else { Ok(()) }
+    }
+
+    /// Refuses a table of agents whose memory settings, on every thread at once, exceed the machine.
+    pub fn check_memory<'e>(&self, seated: impl Iterator<Item = &'e Entrant>) -> Result<()> {
+        const MODEST_MB: f64 = 512.0;
+        let each_thread: f64 = seated.map(Entrant::megabytes).sum();
+        let needed = each_thread * self.threads as f64;
+        // Modest settings are ceilings that are seldom reached, so many threads do not make them an error.
+        match (each_thread > MODEST_MB).then(machine_megabytes).flatten() {
+            Some(available) if needed > available as f64 => Err(Error::bad_input(format!(
+                "the agents' memory settings come to {} MB on {}, but this machine allows {} MB",
+                count(needed as u64),
+                crate::report::counted(self.threads as u64, "thread"),
+                count(available)
+            ))
+            .with_help("lower the settings that end in `_mb`, or --threads")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The least of the memory installed, the container's limit and this process's own.
+fn machine_megabytes() -> Option<u64> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+    let own =
+        limits.lines().find_map(|line| line.strip_prefix("Max address space")?.split_whitespace().next()?.parse().ok());
+    let all = [Some(system.total_memory()), system.cgroup_limits().map(|limits| limits.total_memory), own];
+    all.into_iter().flatten().filter(|&bytes| bytes > 0).min().map(|bytes| bytes >> 20)
+}

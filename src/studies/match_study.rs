@@ -1,0 +1,149 @@
+//! `match`: some agents play each other; or, in a solitaire, each plays the same deals.
+
+use super::matches::{
+    Figures, Pairing, Tally, interval_cells, match_charts, match_verdict, rate_phrase, summary_row, tell_apart,
+    warnings,
+};
+use super::sequential::{SequentialTest, SprtFlags};
+use super::{Decision, Findings, Lab, Outline, Plan, RoundFlags, Schedule, Study, Tables};
+use crate::arena::Entrant;
+use crate::input::{Input, Result, Table};
+use crate::report::{counted, points};
+use crate::stats::{Confidence, Sprt};
+use crate::store::{Export, Manifest, Store};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct MatchSettings {
+    /// The game, as NAME or NAME:key=value,key=value
+    #[arg(value_name = "GAME")]
+    pub game: Input,
+
+    /// One agent for each seat, as NAME, NAME:key=value,key=value or @FILE.toml
+    #[arg(value_name = "AGENT", required = true)]
+    pub agents: Vec<Input>,
+
+    #[command(flatten)]
+    pub rounds: RoundFlags,
+
+    #[command(flatten)]
+    pub sprt: SprtFlags,
+}
+
+impl Study for MatchSettings {
+    fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
+        let game = lab.registry.game(&self.game)?;
+        let info = game.info();
+        let sprt = self.sprt.check_for(info)?;
+        let rules = self.rounds.check(if sprt.is_some() { 200_000 } else { 1_000 })?;
+        let (mut agents, identities) = lab.entrants(&self.agents, &*game)?;
+
+        let labels: Vec<&str> = agents.iter().map(|agent| agent.label.as_str()).collect();
+        let title = format!("{}: {}", info.full_title(), labels.join(if info.seats == 1 { ", " } else { " against " }));
+        let mut outline = Outline::new("match", title, &format!("{} {}", info.name, labels.join(" vs ")), rules.seed);
+        outline.set_game(info);
+        outline.set("agents", agents.iter().map(Entrant::spelled_out).collect::<Vec<_>>());
+        identities
+            .iter()
+            .zip(1..)
+            .for_each(|(identity, number)| outline.identify(&format!("agent {number}"), identity));
+        rules.describe(&mut outline);
+        sprt.inspect(|sprt| SprtFlags::describe(sprt, &mut outline));
+
+        tell_apart(&mut agents);
+        let tables = if info.seats == 1 { agents.into_iter().map(|agent| vec![agent]).collect() } else { vec![agents] };
+        let schedule = Schedule::new(
+            lab,
+            &rules,
+            tables.into_iter().map(|agents| Pairing { game: game.clone(), agents }).collect(),
+        )?;
+        schedule.describe(&mut outline);
+        Ok(Box::new(MatchPlan { outline, schedule, sprt }))
+    }
+}
+
+struct MatchPlan {
+    outline: Outline,
+    schedule: Schedule,
+    sprt: Option<Sprt>,
+}
+
+impl Plan for MatchPlan {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)> {
+        self.schedule.preview(lab, store)
+    }
+
+    fn run(&self, lab: &Lab, store: &Store, export: &mut Export, manifest: &mut Manifest) -> Result<Findings> {
+        let (schedule, first) = (&self.schedule, self.schedule.first());
+        let mut test = self.sprt.map(|sprt| SequentialTest::new(sprt, first.games_a_round as usize));
+        match &mut test {
+            Some(test) => {
+                let _progress = lab.progress(schedule.games(), "game");
+                schedule.play_watched(lab, store, test)?;
+            }
+            None => schedule.play(lab, store)?,
+        }
+        let tallies = schedule.tally(lab, store, export, test.as_ref().map_or(u64::MAX, SequentialTest::rounds))?;
+        (manifest.matches[0].rounds, manifest.matches[0].games) = (tallies[0].rounds, tallies[0].games);
+
+        let mut summary = Table::default();
+        for ((planned, tally), number) in schedule.matches.iter().zip(&tallies).zip(1..) {
+            for slot in 0..tally.agents.len() {
+                let mut row = summary_row(number, planned, tally, slot, Vec::new());
+                if tallies.len() > 1 {
+                    row.extend(interval_cells(
+                        "vs_first",
+                        tally.lead_over(&tallies[0], Confidence::USUAL).filter(|_| number > 1),
+                    ));
+                }
+                row.extend(test.iter().flat_map(SequentialTest::cells));
+                summary.push_named(row);
+            }
+        }
+        let mut verdict =
+            if first.info().seats == 1 { self.solitaire_verdict(&tallies) } else { match_verdict(first, &tallies[0]) };
+        let mut charts = match_charts(schedule, &tallies);
+        if let Some(test) = &test {
+            verdict.splice(0..0, test.sentences(first.label(0), first.label(1)));
+            charts.insert(0, test.chart(&self.outline.title, &schedule.conditions()));
+        }
+        Ok(Findings {
+            tables: Tables::with_summary(summary),
+            charts,
+            verdict,
+            warnings: warnings(&schedule.matches, &tallies),
+        })
+    }
+
+    fn headline(&self, tables: &Tables) -> Table {
+        Figures::match_headline(tables.summary())
+    }
+
+    fn decision(&self, tables: &Tables) -> Option<Decision> {
+        SequentialTest::decision(tables.summary())
+    }
+}
+
+impl MatchPlan {
+    fn solitaire_verdict(&self, tallies: &[Tally]) -> Vec<String> {
+        let first = self.schedule.first().label(0);
+        let sentence = |(index, tally): (usize, &Tally)| {
+            let (label, rate) = (self.schedule.matches[index].label(0), rate_phrase(tally.agents[0].score.estimate()?));
+            let wins = format!("`{label}` wins {rate} of {}", counted(tally.games, "game"));
+            let lead = tally.lead_over(&tallies[0], Confidence::USUAL).filter(|_| index > 0);
+            Some(lead.map_or(format!("{wins}."), |lead| {
+                let standing = match lead.covers(0.0) {
+                    true => "not clearly different from",
+                    false if lead.value > 0.0 => "stronger than",
+                    false => "weaker than",
+                };
+                let [value, low, high] = [lead.value, lead.low, lead.high].map(points);
+                format!("{wins}. On the same deals it is {standing} `{first}`: {value} points (95% interval {low} to {high}).")
+            }))
+        };
+        tallies.iter().enumerate().filter_map(sentence).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! The flags that say which rounds a match plays.
+
+use crate::arena::{GameInfo, OpeningRule, Seating};
+use crate::input::{Input, Result};
+use crate::rules::{MAX_SEATS, PLY_LIMIT, Seat};
+use crate::spec::integer_flag;
+use crate::studies::Outline;
+
+const MOST_GAMES: u64 = 1_000_000_000;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Rounds")]
+pub(crate) struct RoundFlags {
+    /// Games for each match, rounded up to whole rounds [default: 1000]
+    #[arg(long, value_name = "N")]
+    pub games: Option<Input>,
+
+    /// Decides the openings, the dice and the agents' random choices [default: 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<Input>,
+
+    /// Random plies that start each round [default: the game's own; see `plylab list GAME`]
+    #[arg(long, value_name = "N")]
+    pub opening_plies: Option<Input>,
+
+    /// Take the openings from a file, one move list a line
+    #[arg(long, value_name = "FILE")]
+    pub openings: Option<Input>,
+
+    /// Keep the first, varied or tuned agent in seat N [default: the seats rotate]
+    #[arg(long, value_name = "N")]
+    pub seat: Option<Input>,
+}
+
+/// [`RoundFlags`], checked.
+#[derive(Clone)]
+pub(crate) struct RoundRules {
+    pub games: u64,
+    pub seed: u64,
+    /// `None` leaves it to the game.
+    openings: Option<OpeningRule>,
+    flags: RoundFlags,
+    seat: Option<Seat>,
+}
+
+impl RoundFlags {
+    pub fn check(&self, default_games: u64) -> Result<RoundRules> {
+        let plies = integer_flag("opening-plies", &self.opening_plies, 0..=u64::from(PLY_LIMIT) / 20)?;
+        let openings = match (&self.openings, plies) {
+            (Some(file), Some(_)) => {
+                return Err(file.error("give either an openings file or a number of opening plies, not both"));
+            }
+            (Some(file), None) => Some(OpeningRule::File(file.clone())),
+            (None, plies) => plies.map(|plies| OpeningRule::Random { plies: plies as u32 }),
+        };
+        Ok(RoundRules {
+            games: integer_flag("games", &self.games, 1..=MOST_GAMES)?.unwrap_or(default_games),
+            seed: integer_flag("seed", &self.seed, 0..=u64::MAX)?.unwrap_or(1),
+            openings,
+            seat: integer_flag("seat", &self.seat, 1..=MAX_SEATS as u64)?.map(|seat| Seat::new(seat as usize - 1)),
+            flags: self.clone(),
+        })
+    }
+}
+
+impl RoundRules {
+    pub fn opening_rule(&self, game: &GameInfo, with_book: bool) -> OpeningRule {
+        let plies = if with_book { game.opening_plies_with_book } else { game.opening_plies };
+        self.openings.clone().unwrap_or(OpeningRule::Random { plies })
+    }
+
+    /// The same rules, with the opening length settled as it is for these agents.
+    pub fn settled(&self, game: &GameInfo, with_book: bool) -> Self {
+        Self { openings: Some(self.opening_rule(game, with_book)), ..self.clone() }
+    }
+
+    /// Where to point when the openings cannot be had.
+    pub fn openings_flag(&self) -> Input {
+        self.flags.openings.clone().or(self.flags.opening_plies.clone()).unwrap_or_default()
+    }
+
+    pub fn seating(&self, game: &GameInfo) -> Result<Seating> {
+        match (self.seat, &self.flags.seat) {
+            (Some(seat), Some(flag)) if seat.index() >= game.seats => Err(flag.error(format!(
+                "there is no {seat}: {} has {}",
+                game.name,
+                crate::report::counted(game.seats as u64, "seat")
+            ))),
+            (Some(seat), _) if game.seats > 1 => Ok(Seating::Fixed(seat)),
+            _ => Ok(Seating::Rotate),
+        }
+    }
+
+    pub fn describe(&self, outline: &mut Outline) {
+        outline.set("games", self.games);
+        outline.set("seed", self.seed);
+        outline.set("seat", self.seat.map(|seat| seat.index() + 1));
+        outline.identify("seat", self.seat.map_or("rotating".into(), |seat| seat.to_string()));
+        outline
+            .identify("openings", self.openings.as_ref().map_or("the game's default".into(), OpeningRule::to_string));
+    }
+}

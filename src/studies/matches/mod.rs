@@ -1,0 +1,20 @@
+//! What all studies that play matches share: scheduling, playing, tallying and describing them.
+
+mod charts;
+mod flags;
+mod games_csv;
+mod schedule;
+mod summary;
+mod tally;
+mod warnings;
+mod wording;
+
+pub(super) use charts::{Strength, match_charts};
+pub(crate) use flags::RoundFlags;
+pub(super) use flags::RoundRules;
+pub(crate) use schedule::Schedule;
+pub(super) use schedule::{Match, Pairing, tell_apart};
+pub(super) use summary::{Cells, Figures, interval_cells, strength_cells, summary_row};
+pub(super) use tally::Tally;
+pub(super) use warnings::warnings;
+pub(super) use wording::{elo_phrase, match_verdict, rate_phrase};

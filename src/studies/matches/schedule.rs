@@ -1,0 +1,280 @@
+//! A study's list of matches: checking it, playing what is missing, and reading it back.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::games_csv::GamesCsv;
+use super::{RoundRules, Tally};
+use crate::arena::{AnyGame, Entrant, Flow, GameInfo, Lineup, OpeningRule, Round, Seating, SharedOpenings, Work};
+use crate::input::{Error, Result, Table};
+use crate::report::{count, counted, percent};
+use crate::rules::Counter;
+use crate::spec::MOST_MATCHES;
+use crate::store::{AgentEntry, Export, Key, MatchEntry, Store};
+use crate::studies::tasks::{Task, Watch, estimate_time, run_tasks};
+use crate::studies::{Lab, Outline};
+
+/// Who plays what.
+pub(crate) struct Pairing {
+    pub game: Arc<dyn AnyGame>,
+    pub agents: Vec<Entrant>,
+}
+
+pub(crate) struct Match {
+    pub game: Arc<dyn AnyGame>,
+    pub lineup: Lineup,
+    pub rounds: u64,
+    pub games_a_round: u64,
+    pub key: Key,
+    work: Box<dyn Work>,
+}
+
+impl Match {
+    fn new(Pairing { game, mut agents }: Pairing, rules: &RoundRules, openings: SharedOpenings) -> Result<Self> {
+        let info = game.info();
+        if agents.len() != info.seats && (agents.len() != 2 || info.seats == 1) {
+            let help = match info.seats {
+                2 => "give two; `plylab tournament` plays more against each other".into(),
+                seats => format!("give {seats}, or two so that the second fills the other seats"),
+            };
+            let (seats, given) = (counted(info.seats as u64, "seat"), counted(agents.len() as u64, "agent"));
+            return Err(Error::bad_input(format!("{} has {seats}, but got {given}", info.full_title())).with_help(help));
+        }
+        tell_apart(&mut agents);
+        let lineup = Lineup { agents, seating: rules.seating(info)?, openings, seed: rules.seed };
+        let shared =
+            [info.spelled_out(), format!("{} {:?}", lineup.seed, lineup.seating), lineup.openings.fingerprint.clone()];
+        let key = Key::new(shared.iter().chain(lineup.agents.iter().map(|agent| &agent.fingerprint)));
+        let games_a_round = lineup.rotations(info.seats).len() as u64;
+        let work = game.contest(lineup.clone())?;
+        Ok(Self { game, lineup, rounds: rules.games.div_ceil(games_a_round), games_a_round, key, work })
+    }
+
+    pub fn info(&self) -> &GameInfo {
+        self.game.info()
+    }
+
+    pub fn games(&self) -> u64 {
+        self.rounds * self.games_a_round
+    }
+
+    pub fn counters(&self) -> Vec<Counter> {
+        self.lineup.counters(&self.info().counters)
+    }
+
+    pub fn label(&self, slot: usize) -> &str {
+        &self.lineup.agents[slot].label
+    }
+
+    /// The labels of the others.
+    pub fn opponents(&self, slot: usize) -> String {
+        let others = (0..self.lineup.agents.len()).filter(|&other| other != slot);
+        others.map(|other| self.label(other)).collect::<Vec<_>>().join(" & ")
+    }
+
+    /// What the agent in `slot` would score among equals. A solitaire has no such share.
+    pub fn fair_share(&self, slot: usize) -> Option<f64> {
+        let seats = self.info().seats;
+        let held = if slot + 1 == self.lineup.agents.len() { seats - slot } else { 1 };
+        (seats > 1).then(|| held as f64 / seats as f64)
+    }
+
+    fn entry(&self, number: usize) -> MatchEntry {
+        let agents = self
+            .lineup
+            .agents
+            .iter()
+            .map(|agent| AgentEntry { label: agent.label.clone(), agent: agent.spelled_out() });
+        let (key, game, seed) = (self.key.clone(), self.info().spelled_out(), self.lineup.seed);
+        MatchEntry { number, key, game, agents: agents.collect(), seed, rounds: self.rounds, games: self.games() }
+    }
+
+    /// Shows `visit` each of the first `rounds`, which have been played.
+    pub fn read(
+        &self,
+        lab: &Lab,
+        store: &Store,
+        rounds: u64,
+        mut visit: impl FnMut(&Round) -> Result<()>,
+    ) -> Result<()> {
+        let (mut log, mut round) = (store.read(&self.key)?, Round::default());
+        (0..rounds).try_for_each(|_| {
+            lab.check_stop()?;
+            round.decode(log.expect_next()?);
+            visit(&round)
+        })
+    }
+}
+
+/// Equal labels get `#1`, `#2` and so on.
+pub(crate) fn tell_apart(agents: &mut [Entrant]) {
+    let typed: Vec<String> = agents.iter().map(|agent| agent.label.clone()).collect();
+    for index in (0..typed.len()).filter(|&index| typed.iter().filter(|&label| *label == typed[index]).count() > 1) {
+        let mut candidates = (1..).map(|number| format!("{}#{number}", typed[index]));
+        agents[index].label =
+            candidates.find(|label| agents.iter().all(|agent| agent.label != *label)).unwrap_or_default();
+    }
+}
+
+pub(crate) struct Schedule {
+    pub matches: Vec<Match>,
+    opening_rule: OpeningRule,
+    wanted_games: u64,
+}
+
+impl Schedule {
+    /// `pairings` must not be empty. The opening length is settled here, once for all of them.
+    pub fn new(lab: &Lab, rules: &RoundRules, pairings: Vec<Pairing>) -> Result<Self> {
+        if pairings.len() > MOST_MATCHES {
+            return Err(Error::bad_input(format!(
+                "this is {} matches, and the limit is 10,000 a study",
+                count(pairings.len() as u64)
+            )));
+        }
+        let with_book = pairings.iter().flat_map(|pairing| &pairing.agents).any(Entrant::has_book);
+        let opening_rule = rules.opening_rule(pairings[0].game.info(), with_book);
+        let (mut openings_of_games, mut matches) = (HashMap::<String, SharedOpenings>::new(), Vec::new());
+        for pairing in pairings {
+            let (game, name) = (&pairing.game, pairing.game.info().spelled_out());
+            if !openings_of_games.contains_key(&name) {
+                let openings =
+                    game.openings(&opening_rule, rules.seed).map_err(|error| error.at(&rules.openings_flag()))?;
+                openings_of_games.insert(name.clone(), openings);
+            }
+            lab.check_memory(
+                (0..game.info().seats).filter_map(|place| pairing.agents.get(place).or(pairing.agents.last())),
+            )?;
+            matches.push(Match::new(pairing, rules, openings_of_games[&name].clone())?);
+        }
+        Ok(Self { matches, opening_rule, wanted_games: rules.games })
+    }
+
+    pub fn first(&self) -> &Match {
+        &self.matches[0]
+    }
+
+    pub fn games(&self) -> u64 {
+        self.matches.iter().map(Match::games).sum()
+    }
+
+    pub fn entries(&self) -> Vec<MatchEntry> {
+        self.matches.iter().zip(1..).map(|(planned, number)| planned.entry(number)).collect()
+    }
+
+    /// `8-ply openings, seed 1`, for the subtitles of charts.
+    pub fn conditions(&self) -> String {
+        let first = self.first();
+        let mut parts = Vec::new();
+        if !first.info().has_secrets {
+            parts.push(self.opening_rule.to_string());
+        }
+        if let Seating::Fixed(seat) = first.lineup.seating {
+            parts.push(format!("always in {}", first.info().seat_name(seat)));
+        }
+        parts.push(format!("seed {}", first.lineup.seed));
+        parts.join(", ")
+    }
+
+    pub fn describe(&self, outline: &mut Outline) {
+        let (first, size) = (self.first(), self.matches.len() as u64);
+        outline.manifest.matches = self.entries();
+        match &self.opening_rule {
+            OpeningRule::Random { plies } => outline.set("opening_plies", *plies),
+            OpeningRule::File(path) => outline.set("openings", path.text()),
+        }
+        let openings =
+            if let OpeningRule::File(path) = &self.opening_rule { path.text() } else { "the opening length" };
+        outline.depend_on(openings, &first.lineup.openings.fingerprint);
+        let agents = || self.matches.iter().flat_map(|planned| &planned.lineup.agents);
+        agents().for_each(|agent| outline.depend_on(&format!("the agent `{}`", agent.label), &agent.fingerprint));
+
+        let games = counted(first.games(), "game");
+        let amount = if size == 1 { games } else { format!("{} of {games}", counted(size, "match")) };
+        outline.notes.push(format!("{}: {amount}, {}", first.info().full_title(), self.conditions()));
+        if let Some(rounded) = self.matches.iter().find(|planned| planned.games() != self.wanted_games) {
+            let (wanted, games) = (counted(self.wanted_games, "game"), count(rounded.games()));
+            outline
+                .notes
+                .push(format!("{wanted} rounded up to {games}, to make whole rounds of {}", rounded.games_a_round));
+        }
+    }
+
+    pub fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)> {
+        let (mut table, mut missing) = (Table::default(), Vec::new());
+        for (planned, number) in self.matches.iter().zip(1usize..) {
+            let stored = store.count(&planned.key, planned.rounds)?;
+            missing.push((&*planned.work, planned.rounds - stored));
+            for agent in &planned.lineup.agents {
+                table.push_named([
+                    ("match", number.into()),
+                    ("games", planned.games().into()),
+                    ("stored", (stored * planned.games_a_round).into()),
+                    ("agent", agent.label.as_str().into()),
+                    ("resolved", agent.spelled_out().into()),
+                ]);
+            }
+        }
+        Ok((table, estimate_time(lab, &missing)?))
+    }
+
+    /// Plays the missing rounds under a progress bar that is already showing.
+    pub(in crate::studies) fn play_watched(&self, lab: &Lab, store: &Store, watch: &mut dyn Watch) -> Result<()> {
+        let tasks = self.matches.iter().map(|planned| Task {
+            key: &planned.key,
+            work: &*planned.work,
+            units: planned.rounds,
+            weight: planned.games_a_round,
+        });
+        run_tasks(lab, store, &tasks.collect::<Vec<_>>(), watch)
+    }
+
+    pub fn play(&self, lab: &Lab, store: &Store) -> Result<()> {
+        let _progress = lab.progress(self.games(), "game");
+        self.play_watched(
+            lab,
+            store,
+            &mut RunningScore { totals: vec![(0.0, 0); self.matches.len()], round: Round::default() },
+        )
+    }
+
+    /// Reads every match back, or its first `most_rounds`, and writes `games.csv` on the way.
+    pub fn tally(&self, lab: &Lab, store: &Store, export: &mut Export, most_rounds: u64) -> Result<Vec<Tally>> {
+        let (mut csv, mut tallies) = (GamesCsv::new(export, &self.matches)?, Vec::new());
+        for (planned, number) in self.matches.iter().zip(1..) {
+            let rounds = planned.rounds.min(most_rounds);
+            let (mut tally, mut rows) = (Tally::new(planned, rounds), csv.rows_of(number, planned));
+            planned.read(lab, store, rounds, |round| {
+                tally.add(round);
+                rows.write(round)
+            })?;
+            tallies.push(tally.finished());
+        }
+        csv.finish(export)?;
+        Ok(tallies)
+    }
+}
+
+/// The first agent's score so far, for the progress bar.
+struct RunningScore {
+    totals: Vec<(f64, u32)>,
+    round: Round,
+}
+
+impl Watch for RunningScore {
+    fn see(&mut self, task: usize, payload: &[u8]) -> Flow {
+        // The figure shown has settled by then, and this runs under the executor's lock.
+        const ENOUGH_ROUNDS: u32 = 100_000;
+        let (total, rounds) = &mut self.totals[task];
+        if *rounds < ENOUGH_ROUNDS {
+            self.round.decode(payload);
+            (*total, *rounds) = (*total + self.round.score_of(0), *rounds + 1);
+        }
+        Flow::More
+    }
+
+    fn status(&self, task: usize) -> String {
+        let (total, rounds) = self.totals[task];
+        let score = format!("score {}", percent(total / f64::from(rounds.max(1))));
+        if self.totals.len() == 1 { score } else { format!("match {}/{}, {score}", task + 1, self.totals.len()) }
+    }
+}

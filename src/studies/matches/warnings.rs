@@ -1,0 +1,99 @@
+//! What a reader should know before trusting a result. Each warning names what helps.
+
+use std::fmt;
+
+use super::{Match, Tally};
+use crate::report::{count, counted};
+
+enum Warning<'a> {
+    FewDistinctRounds { distinct: u64, rounds: u64 },
+    Repeats { repeats: u64, rounds: u64 },
+    UnusedBook { agent: &'a str },
+    TimeBudget { agent: &'a str },
+    CutOff { games: u64 },
+}
+
+impl fmt::Display for Warning<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MORE_VARIETY: &str = "longer openings (--opening-plies) or `noise` would give more evidence";
+        match *self {
+            Self::FewDistinctRounds { distinct, rounds } => {
+                write!(
+                    f,
+                    "only {} of {} have distinct moves; {MORE_VARIETY}",
+                    count(distinct),
+                    counted(rounds, "round")
+                )
+            }
+            Self::Repeats { repeats, rounds } => {
+                write!(
+                    f,
+                    "{} of {} repeat earlier ones, and are left out of every estimate; {MORE_VARIETY}",
+                    count(repeats),
+                    counted(rounds, "round")
+                )
+            }
+            Self::UnusedBook { agent } => {
+                write!(
+                    f,
+                    "the book of `{agent}` never played a move; lower --opening-plies or raise `book_plies`, so that games start inside it"
+                )
+            }
+            Self::TimeBudget { agent } => {
+                write!(
+                    f,
+                    "`{agent}` has a time budget, so its games depend on this machine and its load; `nodes=` or `sims=` repeats exactly"
+                )
+            }
+            Self::CutOff { games } => write!(
+                f,
+                "{} reached the limit of 20,000 plies, where the seats share the score",
+                counted(games, "game")
+            ),
+        }
+    }
+}
+
+fn of_match<'a>(planned: &'a Match, tally: &Tally) -> Vec<Warning<'a>> {
+    let (rounds, mut found) = (tally.rounds, Vec::new());
+    if 2 * tally.distinct_rounds < rounds && !planned.info().has_secrets {
+        found.push(Warning::FewDistinctRounds { distinct: tally.distinct_rounds, rounds });
+    }
+    if 10 * tally.repeats > rounds {
+        found.push(Warning::Repeats { repeats: tally.repeats, rounds });
+    }
+    if tally.cut_off_games > 0 {
+        found.push(Warning::CutOff { games: tally.cut_off_games });
+    }
+    for (agent, counts) in planned.lineup.agents.iter().zip(&tally.agents) {
+        if agent.has_book() && counts.book_rate.value().is_none_or(|rate| rate == 0.0) {
+            found.push(Warning::UnusedBook { agent: &agent.label });
+        }
+        if agent.is_timed() {
+            found.push(Warning::TimeBudget { agent: &agent.label });
+        }
+    }
+    found
+}
+
+/// Each kind of warning once: the first case of it, and how many more there are.
+pub(crate) fn warnings(matches: &[Match], tallies: &[Tally]) -> Vec<String> {
+    let mut firsts: Vec<(Warning, usize, u64)> = Vec::new();
+    for ((planned, tally), number) in matches.iter().zip(tallies).zip(1..) {
+        for warning in of_match(planned, tally) {
+            match firsts
+                .iter_mut()
+                .find(|(first, ..)| std::mem::discriminant(first) == std::mem::discriminant(&warning))
+            {
+                Some((_, _, more)) => *more += 1,
+                None => firsts.push((warning, number, 0)),
+            }
+        }
+    }
+    let worded = |(warning, number, more): (Warning, usize, u64)| {
+        let place = if matches.len() > 1 { format!("in match {number}, ") } else { String::new() };
+        let more = if more > 0 { format!(" ({} like this)", counted(more, "more case")) } else { String::new() };
+        format!("{place}{warning}{more}")
+    };
+    firsts.into_iter().map(worded).collect()
+}

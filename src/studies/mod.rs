@@ -1,0 +1,24 @@
+//! Match, sweep and the rest: settings in, tables and charts out.
+//!
+//! Each study has one settings type, which clap fills from flags. It checks everything and becomes a [`Plan`], and
+//! [`conduct`] then does the same for all of them: lock, reuse or run, export.
+
+mod analyze;
+mod book;
+mod conduct;
+mod lab;
+mod match_study;
+mod matches;
+mod progress;
+mod sequential;
+mod sweep;
+mod tasks;
+
+pub(crate) use analyze::AnalyzeSettings;
+pub(crate) use book::BookSettings;
+pub(crate) use conduct::{Decision, Findings, Outline, Plan, Results, Study, Tables, conduct};
+pub(crate) use lab::Lab;
+pub(crate) use match_study::MatchSettings;
+pub(crate) use matches::{RoundFlags, Schedule};
+pub(crate) use progress::{Monitor, Progress};
+pub(crate) use sweep::SweepSettings;

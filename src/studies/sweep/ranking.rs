@@ -1,0 +1,161 @@
+//! Which row of a sweep is best, which cannot be told from it, and which are worth their cost.
+
+use std::collections::HashMap;
+
+use super::{Grid, SweepPlan};
+use crate::input::{Cell, Table};
+use crate::report::{count, counted, points, significant};
+use crate::stats::{Confidence, Estimate};
+use crate::studies::matches::{Cells, Figures, Tally, elo_phrase, interval_cells, rate_phrase};
+
+/// How many rows a sentence names before it only counts them.
+const MOST_NAMED: usize = 5;
+
+pub(super) struct Ranking {
+    /// The rows, best first.
+    pub order: Vec<usize>,
+    /// Each row's score less the best row's, paired by round.
+    gaps: Vec<Option<Estimate>>,
+    is_tied: Vec<bool>,
+    is_on_front: Vec<bool>,
+}
+
+impl Ranking {
+    pub fn new(tallies: &[Tally]) -> Self {
+        let score = |row: usize| tallies[row].agents[0].score.mean().unwrap_or(0.0);
+        let nodes = |row: usize| tallies[row].agents[0].nodes_a_move.value().unwrap_or(0.0);
+        let mut order: Vec<usize> = (0..tallies.len()).collect();
+        order.sort_by(|&a, &b| score(b).total_cmp(&score(a)).then(nodes(a).total_cmp(&nodes(b))));
+        let best = &tallies[order[0]];
+        let corrected = Confidence::across(tallies.len() - 1);
+        let mut is_on_front = vec![false; tallies.len()];
+        if (0..tallies.len()).all(|row| nodes(row) > 0.0) {
+            pareto_front(&(0..tallies.len()).map(|row| (nodes(row), score(row))).collect::<Vec<_>>())
+                .into_iter()
+                .for_each(|row| is_on_front[row] = true);
+        }
+        Self {
+            gaps: tallies
+                .iter()
+                .enumerate()
+                .map(|(row, tally)| tally.lead_over(best, Confidence::USUAL).filter(|_| row != order[0]))
+                .collect(),
+            is_tied: tallies
+                .iter()
+                .map(|tally| tally.lead_over(best, corrected).is_none_or(|gap| gap.high >= 0.0))
+                .collect(),
+            is_on_front,
+            order,
+        }
+    }
+
+    pub fn cells(&self, row: usize) -> Cells {
+        let yes_or_no = |name: &str, is_so: bool| (name.to_owned(), Cell::from(if is_so { "yes" } else { "no" }));
+        let rank = self.order.iter().position(|&ranked| ranked == row).map(|place| place + 1);
+        let flags = vec![yes_or_no("tied_with_best", self.is_tied[row]), yes_or_no("pareto", self.is_on_front[row])];
+        [vec![("rank".into(), rank.into())], interval_cells("vs_best", self.gaps[row]), flags].concat()
+    }
+
+    pub fn verdict(&self, plan: &SweepPlan, summary: &Table) -> Vec<String> {
+        let name = |row: usize| format!("`{}`", plan.grid.describe(&plan.grid.points[row], |_| true));
+        let (best, planned) = (Figures { table: summary, row: self.order[0] }, &plan.schedule.matches[self.order[0]]);
+        let Some(score) = best.estimate("score") else { return Vec::new() };
+        let opponent = planned.opponents(0);
+        let result = match planned.info().seats {
+            1 => format!("wins {}", rate_phrase(score)),
+            2 if score.covers(0.5) => format!("is not clearly different from `{opponent}`: {}", elo_phrase(best.elo())),
+            2 if score.value < 0.5 => format!("is still weaker than `{opponent}`: {}", elo_phrase(best.elo())),
+            2 => format!("is stronger than `{opponent}` by {}", elo_phrase(best.elo())),
+            _ => format!(
+                "scores {} against `{opponent}`, where its fair share is {}",
+                rate_phrase(score),
+                crate::report::percent(planned.fair_share(0).unwrap_or(0.0))
+            ),
+        };
+        let mut sentences = vec![format!(
+            "The best of {} is {}. It {result}.",
+            counted(self.order.len() as u64, "setting"),
+            name(best.row)
+        )];
+        let Some(&second) = self.order.get(1) else { return sentences };
+
+        let tied: Vec<usize> = self.order[1..].iter().copied().filter(|&row| self.is_tied[row]).collect();
+        let level = format!("at 95%, corrected for {}", counted(self.order.len() as u64 - 1, "comparison"));
+        sentences.push(match (&tied[..], self.gaps[second]) {
+            ([], Some(gap)) => {
+                let [lead, low, high] = [gap.value, gap.high, gap.low].map(|gap| points(-gap));
+                format!("It is clearly ahead of every other ({level}). Its lead over {} is {lead} points of score (95% interval {low} to {high}).", name(second))
+            }
+            _ => {
+                let named: Vec<String> = tied.iter().take(MOST_NAMED).map(|&row| name(row)).collect();
+                let more = if tied.len() > MOST_NAMED { format!(" or {} more", count((tied.len() - MOST_NAMED) as u64)) } else { String::new() };
+                format!("It cannot be told apart from {}{more} ({level}).", named.join(" or "))
+            }
+        });
+        let nodes = |row: usize| summary.cell(row, "nodes_per_move").number().unwrap_or(0.0);
+        let cheapest = tied.iter().copied().min_by(|&a, &b| nodes(a).total_cmp(&nodes(b)));
+        if let Some(row) = cheapest.filter(|&row| nodes(row) > 0.0 && nodes(row) < 0.8 * nodes(best.row)) {
+            sentences.push(format!(
+                "Of those, {} is cheapest: {} nodes a move against {}.",
+                name(row),
+                significant(nodes(row)),
+                significant(nodes(best.row))
+            ));
+        }
+        if !tied.is_empty() {
+            sentences.push(
+                "The best of several close rows is overrated; a match with another --seed measures it fairly.".into(),
+            );
+        }
+        sentences
+    }
+}
+
+/// Of (cost, strength) points, those that nothing as cheap or cheaper equals or beats, cheapest first.
+pub(super) fn pareto_front(points: &[(f64, f64)]) -> Vec<usize> {
+    let mut front: Vec<usize> = (0..points.len()).collect();
+    front.sort_by(|&a, &b| points[a].0.total_cmp(&points[b].0).then(points[b].1.total_cmp(&points[a].1)));
+    let mut strongest = f64::NEG_INFINITY;
+    front.retain(|&index| {
+        let is_stronger = points[index].1 > strongest;
+        strongest = strongest.max(points[index].1);
+        is_stronger
+    });
+    front
+}
+
+/// A warning for each key whose values all gave the same moves at the same cost.
+pub(super) fn idle_keys(grid: &Grid, tallies: &[Tally]) -> Vec<String> {
+    let is_idle = |dimension: usize| {
+        let (mut digests, mut has_compared) = (HashMap::new(), false);
+        let is_alike = grid.points.iter().zip(tallies).filter(|(point, _)| point.coordinates[dimension].is_some()).all(
+            |(point, tally)| {
+                let others = grid.describe(point, |other| other != dimension);
+                digests
+                    .insert(others, tally.digest)
+                    .inspect(|_| has_compared = true)
+                    .is_none_or(|earlier| earlier == tally.digest)
+            },
+        );
+        // A key that decides whether others apply has rows with nothing to be compared with.
+        let is_gate = grid.points.iter().any(|point| {
+            point.coordinates.iter().enumerate().any(|(other, index)| other != dimension && index.is_none())
+        });
+        is_alike && has_compared && !is_gate
+    };
+    let idle = grid.dimensions.iter().enumerate().filter(|&(index, _)| is_idle(index));
+    idle.map(|(_, dimension)| {
+        format!("varying `{}` changed no move and no node count; try values further apart, or drop it", dimension.name)
+    })
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_front_leaves_out_what_is_dearer_and_no_stronger() {
+        assert_eq!(pareto_front(&[(5.0, 0.9), (1.0, 0.2), (2.0, 0.2), (3.0, 0.6), (3.0, 0.7), (9.0, 0.8)]), [1, 4, 0]);
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::game::{plain_playout, wins};
 use super::{
     Counters, Game, MAX_COUNTERS, MAX_FEATURES, MAX_SEATS, Outcome, PLY_LIMIT, Pruner, Rng, Score, Seat, Turn, Weights,
-    WinInOne, after, feature_values, line_text, mirrored_lines, move_text, parse_line,
+    WinInOne, after, feature_values, line_text, mirrored_lines, move_text, parse_line, winning_move,
 };
 use crate::input::{Error, Result};
 
@@ -171,6 +171,15 @@ impl<G: Game> Checker<'_, G> {
             WinInOne::Yes(mv) => require!(legal.contains(&mv) && has_win(&[mv]), "{mv:?} does not win in one"),
             WinInOne::No => require!(!can_win, "`win_in_one` misses a win"),
             WinInOne::Unknown => {}
+        }
+        if claim == WinInOne::No {
+            let safe = subset(legal, "safe_moves", |moves| game.safe_moves(state, moves))?;
+            let loses = |&mv: &G::Move| {
+                let child = after(game, state, mv);
+                game.turn(&child) != Turn::Seat(mover) && winning_move(game, &child, &mut Vec::new()).is_some()
+            };
+            let mut left_out = legal.iter().filter(|mv| safe.len() < legal.len() && !safe.contains(mv));
+            require!(!safe.is_empty() && left_out.all(loses), "`safe_moves` leaves out a move that does not lose");
         }
         let weights = self.random_weights();
         for (index, rule) in game.pruning_rules().iter().enumerate() {

@@ -142,6 +142,13 @@ pub trait Game: Sized + Send + Sync + 'static {
         self.moves(view, moves);
     }
 
+    /// As [`Self::ordered_moves`], but it may leave out moves that let the opponent win at once, so long as one move
+    /// stays. Search calls it where it would find those losses anyway, and only when there is no win in one.
+    #[inline]
+    fn safe_moves(&self, state: &Self::State, moves: &mut Vec<Self::Move>) {
+        self.ordered_moves(Self::view(state), moves);
+    }
+
     /// Whether the seat to move can win with one move, if that is much cheaper to tell than trying each.
     #[inline]
     fn win_in_one(&self, _state: &Self::State) -> WinInOne<Self::Move> {

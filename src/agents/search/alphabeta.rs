@@ -21,6 +21,8 @@ pub(super) struct AlphaBeta<G: PerfectInformation> {
     pruning: Pruning<G::Move>,
     table: Option<Table<G::Move>>,
     orders_moves: bool,
+    /// It orders its moves, and neither prunes nor gives up on any.
+    is_plain: bool,
     reduces: bool,
     futility_margin: Option<Value>,
     /// The move lists of the whole current line, end to end.
@@ -63,12 +65,14 @@ impl<G: PerfectInformation> AlphaBeta<G> {
     pub fn new(game: &G, settings: &Settings) -> Self {
         let table = || Table::new(settings.optional_integer("table_mb"), Budget::from_settings(settings, "nodes"));
         let margin = |margin| Weights::from_settings(game, settings).in_fixed_point(margin);
+        let (pruning, futility_margin) = (Pruning::new(game, settings), settings.optional_real("futility").map(margin));
         Self {
-            pruning: Pruning::new(game, settings),
+            is_plain: settings.switch("ordering") && pruning.is_off() && futility_margin.is_none(),
+            pruning,
             table: settings.switch("table").then(table),
             orders_moves: settings.switch("ordering"),
             reduces: settings.switch("reductions"),
-            futility_margin: settings.optional_real("futility").map(margin),
+            futility_margin,
             stack: Vec::new(),
         }
     }
@@ -91,6 +95,14 @@ impl<G: PerfectInformation> AlphaBeta<G> {
             return sign * search.judge.win_at(ply + 1);
         }
         let below = Node { mover, depth, ply, alpha, beta };
+        if depth < Self::LEAST_TABLE_DEPTH && self.is_plain {
+            // Most calls end here, and have no use for the other steps of `visit`.
+            let first = self.stack.len();
+            game.ordered_moves(child, &mut self.stack);
+            let (value, _) = self.best_leaf(game, child, first, below, search);
+            self.stack.truncate(first);
+            return sign * value;
+        }
         sign * cpu.run(
             #[inline(always)]
             move || self.visit(cpu, game, child, below, search),
@@ -120,7 +132,7 @@ impl<G: PerfectInformation> AlphaBeta<G> {
         }
 
         let first = self.stack.len();
-        self.list_moves(game, state, node.mover, known.map(|known| known.best), search);
+        self.list_moves(game, state, node, known.map(|known| known.best), search);
         let (value, best) = if node.depth == 1 {
             self.best_leaf(game, state, first, node, search)
         } else {
@@ -161,12 +173,15 @@ impl<G: PerfectInformation> AlphaBeta<G> {
     }
 
     #[inline(always)]
-    fn list_moves(&mut self, game: &G, state: &G::State, mover: Seat, hint: Option<G::Move>, search: &mut Search) {
+    fn list_moves(&mut self, game: &G, state: &G::State, node: Node, hint: Option<G::Move>, search: &mut Search) {
         let first = self.stack.len();
         match (self.pruning.is_off(), self.orders_moves) {
+            (true, true) if node.depth > 1 && game.win_in_one(state) == WinInOne::No => {
+                game.safe_moves(state, &mut self.stack)
+            }
             (true, true) => game.ordered_moves(state, &mut self.stack),
             (true, false) => game.moves(state, &mut self.stack),
-            (false, _) => self.pruning.keep_moves(game, state, mover, search, &mut self.stack),
+            (false, _) => self.pruning.keep_moves(game, state, node.mover, search, &mut self.stack),
         }
         let moves = &mut self.stack[first..];
         if let Some(place) = hint.filter(|_| self.orders_moves).and_then(|hint| moves.iter().position(|&mv| mv == hint))

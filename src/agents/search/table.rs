@@ -40,7 +40,7 @@ impl<M: Copy> Table<M> {
         const NODES_PER_MILLISECOND: f64 = 4_000.0;
         let bits = match (megabytes, budget) {
             (Some(megabytes), _) => (((megabytes as u64) << 20) / size_of::<Entry<M>>() as u64).max(2).ilog2(),
-            (None, Budget::Depth(depth)) => (depth + 6).clamp(10, 20),
+            (None, Budget::Depth(depth)) => (depth + 4).clamp(10, 20),
             (None, Budget::Nodes(nodes)) => nodes.ilog2().clamp(10, 20),
             (None, Budget::Time(time)) => {
                 ((time.as_secs_f64() * 1e3 * NODES_PER_MILLISECOND).log2() as u32).clamp(10, 20)

@@ -97,6 +97,18 @@ impl Board {
         if blocks == 0 { playable & !(self.opposing_threats >> 1) } else { blocks }
     }
 
+    /// Where a stone of the side to move would be its third in a window that the opponent has not entered.
+    #[inline(always)]
+    pub(super) fn threatening_cells(&self) -> u64 {
+        let (own, free) = (self.own, CELLS & !self.opposing);
+        let along = |step: u32| {
+            let windows = windows_with_two(own, free, step);
+            let halves = windows | windows << step;
+            halves | halves << (2 * step)
+        };
+        (own << 1 & own << 2 & free >> 1) | along(7) | along(6) | along(8)
+    }
+
     /// Unique to the position: in each column, the mover's stones under a marker bit.
     #[inline(always)]
     pub(super) fn key(&self) -> u64 {
@@ -160,4 +172,19 @@ pub(super) fn completing_cells(stones: u64) -> u64 {
         two_below & (above | stones << (3 * step)) | two_above & (below | stones >> (3 * step))
     };
     (stones << 1 & stones << 2 & stones << 3) | along(7) | along(6) | along(8)
+}
+
+/// The first cell of each window along `step` that lies wholly within `free`.
+#[inline(always)]
+pub(super) fn windows_within(free: u64, step: u32) -> u64 {
+    let pairs = free & free >> step;
+    pairs & pairs >> (2 * step)
+}
+
+/// Those of [`windows_within`] that hold exactly two of `stones`.
+#[inline(always)]
+pub(super) fn windows_with_two(stones: u64, free: u64, step: u32) -> u64 {
+    let (both, one) = (stones & stones >> step, stones ^ stones >> step);
+    let (far_both, far_one) = (both >> (2 * step), one >> (2 * step));
+    windows_within(free, step) & (one & far_one | (both ^ far_both) & !(one | far_one))
 }

@@ -1,6 +1,6 @@
 //! What Connect Four's evaluation counts.
 
-use super::board::{BOTTOM, Board, CELLS, Column, DIRECTIONS};
+use super::board::{BOTTOM, Board, CELLS, Column, DIRECTIONS, windows_with_two, windows_within};
 use crate::rules::{Evaluation, Feature, Seat, WeightSet, Weights};
 
 /// The cheap features come first, so that an evaluation which gives the rest no weight can skip them.
@@ -101,13 +101,9 @@ fn windows(own: u64, opposing: u64) -> (i32, i32) {
     let free = CELLS & !opposing;
     let (mut twos, mut open) = (0, 0);
     for step in DIRECTIONS {
-        let free_pairs = free & free >> step;
-        let free_windows = free_pairs & free_pairs >> (2 * step);
-        open += free_windows.count_ones();
+        open += windows_within(free, step).count_ones();
         if step > 1 {
-            let (both, one) = (own & own >> step, own ^ own >> step);
-            let (far_both, far_one) = (both >> (2 * step), one >> (2 * step));
-            twos += (free_windows & (one & far_one | (both ^ far_both) & !(one | far_one))).count_ones();
+            twos += windows_with_two(own, free, step).count_ones();
         }
     }
     (twos as i32, open as i32)

@@ -1,13 +1,15 @@
 //! Connect Four, on 7 columns and 6 rows.
 
 mod board;
+mod columns;
 mod features;
 mod priority;
 #[cfg(test)]
 mod tests;
 
 pub use self::board::{Board, Column};
-use self::board::{CELLS, CENTRE_FIRST, COLUMNS, ROWS, completing_cells, has_four};
+use self::board::{CELLS, COLUMNS, ROWS, completing_cells, has_four};
+use self::columns::{CENTRE_OUTWARDS, LEFT_TO_RIGHT};
 use crate::input::Result;
 use crate::rules::{
     AgentKind, BuiltInBook, Evaluation, Feature, Game, Ink, Outcome, Picture, Point, Pruner, PruningRule, Rng, Seat,
@@ -23,17 +25,12 @@ const FORCED: PruningRule =
 #[non_exhaustive]
 pub struct Connect4;
 
-/// Appends the columns of `order` that hold one of `cells`, with no branch to mispredict.
+/// The columns of `cells`: first those that make a new threat, and within each group from the centre outwards.
 #[inline(always)]
-fn push_columns(order: [Column; COLUMNS], cells: u64, moves: &mut Vec<Column>) {
-    let (mut kept, mut count) = ([order[0]; COLUMNS + 1], 0);
-    for column in order {
-        kept[count % (COLUMNS + 1)] = column;
-        count += usize::from(cells & column.cells() != 0);
-    }
-    let length = moves.len() + count;
-    moves.extend_from_slice(&kept);
-    moves.truncate(length);
+fn append_threats_first(board: &Board, cells: u64, moves: &mut Vec<Column>) {
+    let threatening = cells & board.threatening_cells();
+    CENTRE_OUTWARDS.append(threatening, moves);
+    CENTRE_OUTWARDS.append(cells & !threatening, moves);
 }
 
 impl Game for Connect4 {
@@ -72,7 +69,7 @@ impl Game for Connect4 {
 
     #[inline(always)]
     fn moves(&self, board: &Board, moves: &mut Vec<Column>) {
-        push_columns(Column::ALL, board.playable(), moves);
+        LEFT_TO_RIGHT.append(board.playable(), moves);
     }
 
     #[inline(always)]
@@ -157,10 +154,16 @@ impl Game for Connect4 {
     #[inline(always)]
     fn ordered_moves(&self, board: &Board, moves: &mut Vec<Column>) {
         let (playable, sound) = (board.playable(), board.sound_cells());
-        push_columns(CENTRE_FIRST, sound, moves);
+        append_threats_first(board, sound, moves);
         if sound != playable {
-            push_columns(CENTRE_FIRST, playable & !sound, moves);
+            CENTRE_OUTWARDS.append(playable & !sound, moves);
         }
+    }
+
+    #[inline(always)]
+    fn safe_moves(&self, board: &Board, moves: &mut Vec<Column>) {
+        let sound = board.sound_cells();
+        append_threats_first(board, if sound == 0 { board.playable() } else { sound }, moves);
     }
 
     #[inline(always)]
@@ -186,7 +189,7 @@ impl Game for Connect4 {
     #[inline(always)]
     fn prune(&self, board: &Board, _: &Pruner, moves: &mut Vec<Column>) {
         let wins = board.own_threats & board.playable();
-        push_columns(CENTRE_FIRST, if wins == 0 { board.sound_cells() } else { wins }, moves);
+        CENTRE_OUTWARDS.append(if wins == 0 { board.sound_cells() } else { wins }, moves);
     }
 
     fn opening_plies(&self, with_book: bool) -> u32 {

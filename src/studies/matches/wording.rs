@@ -60,9 +60,9 @@ fn two_seat_verdict(planned: &Match, tally: &Tally) -> Option<Vec<String>> {
         let los = ahead
             .score
             .los()
-            .map(|los| format!(", with a likelihood of superiority of {}", percent(los.min(0.999_99))));
+            .map(|los| format!(", and its likelihood of superiority is {}", percent(los.min(0.999_99))));
         format!(
-            "`{name}` is stronger than `{other}` by {lead}. It scores {} over {games}{}.",
+            "`{name}` is stronger than `{other}`: {lead}. It scores {} over {games}{}.",
             percent(score.value),
             los.unwrap_or_default()
         )
@@ -72,7 +72,9 @@ fn two_seat_verdict(planned: &Match, tally: &Tally) -> Option<Vec<String>> {
         sentences
             .push(format!("`{}` always had {seat}, so this includes whatever that seat is worth.", planned.label(0)));
     }
-    if let (Some(own @ 2.0..), Some(theirs @ 2.0..)) = (ahead.nodes_a_move.value(), behind.nodes_a_move.value()) {
+    if let (Some(own @ 2.0..), Some(theirs @ 2.0..)) = (ahead.nodes_a_move.value(), behind.nodes_a_move.value())
+        && !(0.9..1.1).contains(&(own / theirs))
+    {
         sentences.push(format!("`{name}` searches {} times as many nodes a move.", significant(own / theirs)));
     }
     Some(sentences)

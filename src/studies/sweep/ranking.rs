@@ -65,7 +65,7 @@ impl Ranking {
             1 => format!("wins {}", rate_phrase(score)),
             2 if score.covers(0.5) => format!("is not clearly different from `{opponent}`: {}", elo_phrase(best.elo())),
             2 if score.value < 0.5 => format!("is still weaker than `{opponent}`: {}", elo_phrase(best.elo())),
-            2 => format!("is stronger than `{opponent}` by {}", elo_phrase(best.elo())),
+            2 => format!("is stronger than `{opponent}`: {}", elo_phrase(best.elo())),
             _ => format!(
                 "scores {} against `{opponent}`, where its fair share is {}",
                 rate_phrase(score),
@@ -88,8 +88,8 @@ impl Ranking {
             }
             _ => {
                 let named: Vec<String> = tied.iter().take(MOST_NAMED).map(|&row| name(row)).collect();
-                let more = if tied.len() > MOST_NAMED { format!(" or {} more", count((tied.len() - MOST_NAMED) as u64)) } else { String::new() };
-                format!("It cannot be told apart from {}{more} ({level}).", named.join(" or "))
+                let more = if tied.len() > MOST_NAMED { format!(" and {} more", count((tied.len() - MOST_NAMED) as u64)) } else { String::new() };
+                format!("It cannot be told apart from {}{more} ({level}).", named.join("; "))
             }
         });
         let nodes = |row: usize| summary.cell(row, "nodes_per_move").number().unwrap_or(0.0);

@@ -54,6 +54,9 @@ pub(super) enum Command {
         run: RunFlags,
     },
 
+    #[command(flatten)]
+    Exact(super::exact::Command),
+
     /// List the games; or one game's settings, agents, features, pruning rules and book
     #[command(after_help = "Example:\n  plylab list connect4")]
     List {

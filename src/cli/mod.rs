@@ -3,6 +3,7 @@
 mod analyze;
 mod args;
 mod bench;
+mod exact;
 mod list;
 mod output;
 mod progress;
@@ -62,6 +63,7 @@ fn dispatch(command: Command, registry: &Registry, stop: &Stop) -> Result<Option
         Command::Match { settings, strict, run } => return study::run(&settings, &run, strict, registry, stop),
         Command::Sweep { settings, run } => return study::run(&settings, &run, false, registry, stop),
         Command::Book { settings, run } => return study::run(&settings, &run, false, registry, stop),
+        Command::Exact(command) => exact::run(command, registry, stop)?,
         Command::List { game, output } => list::run(registry, game.as_ref(), output.format)?,
         Command::Analyze(arguments) => analyze::run(&arguments, registry, stop)?,
         Command::Perft { game, depth, moves } => {

@@ -2,6 +2,7 @@
 
 pub(crate) mod chart;
 mod numbers;
+pub(crate) mod picture;
 mod tables;
 
 pub(crate) use numbers::{count, counted, duration, elo, percent, points, significant};

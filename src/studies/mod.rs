@@ -6,6 +6,7 @@
 mod analyze;
 mod book;
 mod conduct;
+pub(crate) mod exact;
 mod lab;
 mod match_study;
 mod matches;

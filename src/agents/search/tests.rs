@@ -108,3 +108,29 @@ fn a_game_does_not_depend_on_the_one_before() {
     };
     assert_eq!(search(), search());
 }
+
+#[test]
+fn no_agent_allocates_for_each_node() {
+    let board = position(&Connect4, "4453");
+    for agent in [
+        "minimax:depth=6",
+        "alphabeta:depth=12",
+        "alphabeta:depth=12,prune=beam,reductions=on",
+        "alphabeta:nodes=1e5,prune=random",
+        "mcts:sims=50000",
+    ] {
+        let mut player = player(&Connect4, agent);
+        let mut search = || {
+            let mut context = context_for(&Connect4, &board, 1);
+            player.agent.new_game();
+            let allocations = allocation_counter::measure(|| _ = player.choose(&Connect4, &board, &mut context));
+            (allocations.count_total, context.nodes)
+        };
+        // The first search grows the buffers, which shows that the counter works. After that they are reused.
+        let ((growing, nodes), (reusing, _)) = (search(), search());
+        assert!(
+            nodes > 10_000 && (1..50).contains(&growing) && reusing == 0,
+            "{agent}: {nodes} nodes, {growing}, {reusing}"
+        );
+    }
+}

@@ -1,0 +1,1 @@
+//! Measuring against the truth: `solve` and `audit`.

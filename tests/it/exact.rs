@@ -1,0 +1,1 @@
+//! `solve`, `perfect` and `audit`.

@@ -1,0 +1,12 @@
+//! The binary, used from outside. The tests share one executable, because linking is most of their build time.
+
+mod bad_input;
+mod books;
+mod commands;
+mod exact;
+mod games;
+mod matches;
+mod reference;
+mod storage;
+mod support;
+mod sweeps;

@@ -1,0 +1,84 @@
+//! What Connect6's evaluation counts.
+
+use super::board::Board;
+use super::geometry::Geometry;
+use super::line::Count;
+use super::tactics::{Threats, stones_to_win};
+use crate::rules::{Feature, Seat};
+
+/// How many of a tally's counts are features. They come first for each side, in the order of [`Count`].
+const TALLIED: usize = Count::Windows as usize + 1;
+
+pub(super) const FEATURES: [Feature; 2 * TALLIED + 8] = [
+    Feature::new("own_open_five", 30.0, "own fives that take two stones to stop"),
+    Feature::new("own_closed_five", 12.0, "own fives that one stone stops"),
+    Feature::new("own_open_four", 30.0, "own fours that take two stones to stop"),
+    Feature::new("own_closed_four", 12.0, "own fours that one stone stops"),
+    Feature::new("own_open_three", 30.0, "own threes that take two stones to stop"),
+    Feature::new("own_closed_three", 12.0, "own threes that one stone stops"),
+    Feature::new("own_open_two", 10.0, "own twos that take two stones to stop"),
+    Feature::new("own_closed_two", 3.0, "own twos that one stone stops"),
+    Feature::new("own_live_three", 14.0, "own closed threes that can still become open fours"),
+    Feature::new("own_live_two", 5.0, "own closed twos that can still become open fours"),
+    Feature::new("own_windows", 1.0, "own threats of two or more stones, window by window"),
+    Feature::new("opp_open_five", -30.0, "opposing open fives"),
+    Feature::new("opp_closed_five", -12.0, "opposing closed fives"),
+    Feature::new("opp_open_four", -30.0, "opposing open fours"),
+    Feature::new("opp_closed_four", -12.0, "opposing closed fours"),
+    Feature::new("opp_open_three", -30.0, "opposing open threes"),
+    Feature::new("opp_closed_three", -12.0, "opposing closed threes"),
+    Feature::new("opp_open_two", -10.0, "opposing open twos"),
+    Feature::new("opp_closed_two", -3.0, "opposing closed twos"),
+    Feature::new("opp_live_three", -14.0, "opposing closed threes that can still become open fours"),
+    Feature::new("opp_live_two", -5.0, "opposing closed twos that can still become open fours"),
+    Feature::new("opp_windows", -1.0, "opposing threats of two or more stones, window by window"),
+    Feature::new("centre", 0.1, "steps of each stone from the edges; own minus opposing, as are all the rest"),
+    Feature::new("win_next", 2000.0, "the mover can make six in this turn, or cannot stop the other side in the next"),
+    Feature::new("spare_stones", 10.0, "stones of this turn that the mover does not need for blocks"),
+    Feature::new("lead", 0.0, "having the lead: being the next side that is free to make fours"),
+    Feature::new("lead_strong_three", 20.0, "open and live threes of the side with the lead"),
+    Feature::new("lead_weak_three", 8.0, "its other threes"),
+    Feature::new("lead_strong_two", 8.0, "its open and live twos"),
+    Feature::new("lead_weak_two", 1.0, "its other twos"),
+];
+
+/// Every feature for `seat`.
+#[inline(always)]
+pub(super) fn measure(geometry: &Geometry, board: &Board, seat: Seat) -> [i32; FEATURES.len()] {
+    let (own, opposing) = (board.side(seat), board.side(seat.opponent()));
+    let sign = |side: Seat| if side == seat { 1 } else { -1 };
+    let mover = board.mover();
+    let winner = match stones_to_win(board) {
+        Some(_) => 1,
+        None => -i32::from(!Threats::facing_mover(geometry, board).can_be_stopped_by(board.stones_left())),
+    };
+    let spare_stones = (board.stones_left() as i16 - board.side(mover.opponent()).tally[Count::Blocks]).max(0);
+    let leader = if can_keep_lead(board, spare_stones) { mover } else { mover.opponent() };
+    let lead = &board.side(leader).tally;
+    let of_leader = |count: i16| sign(leader) * i32::from(count);
+
+    let mut values = [0; FEATURES.len()];
+    for count in 0..TALLIED {
+        values[count] = i32::from(own.tally.counts()[count]);
+        values[TALLIED + count] = i32::from(opposing.tally.counts()[count]);
+    }
+    values[2 * TALLIED..].copy_from_slice(&[
+        i32::from(own.centrality - opposing.centrality),
+        sign(mover) * winner,
+        sign(mover) * i32::from(spare_stones),
+        of_leader(1),
+        of_leader(lead.strong_threes()),
+        of_leader(lead[Count::ClosedThree] - lead[Count::LiveThree]),
+        of_leader(lead.strong_twos()),
+        of_leader(lead[Count::ClosedTwo] - lead[Count::LiveTwo]),
+    ]);
+    values
+}
+
+/// Whether the mover has its whole turn to spare, or enough of it to leave the opponent needing two blocks.
+#[inline(always)]
+fn can_keep_lead(board: &Board, spare_stones: i16) -> bool {
+    let tally = &board.side(board.mover()).tally;
+    let blocks_from_one_stone = if tally.strong_threes() > 0 { 2 } else { i16::from(tally[Count::ClosedThree] > 0) };
+    spare_stones == 2 || tally[Count::Blocks] + spare_stones * blocks_from_one_stone >= 2
+}

@@ -1,0 +1,207 @@
+//! The threats of one side on one line.
+//!
+//! A set of windows is a mask with a bit at the first cell of each.
+
+use std::ops::{AddAssign, Index, SubAssign};
+
+use super::geometry::SIX;
+
+/// A line as one side sees it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Line {
+    pub stones: u32,
+    /// The cells that hold no opposing stone.
+    pub room: u32,
+}
+
+/// Overlapping threats of one severity. Fives and fours group together, since both must be answered at once.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Group {
+    /// The most stones in any of its windows, from 2 to 5.
+    pub stones: u32,
+    /// No one stone stops all of it.
+    pub is_open: bool,
+    windows: u32,
+    /// The empty cells of its windows.
+    pub gaps: u32,
+}
+
+/// The cells of `windows`.
+#[inline(always)]
+fn cover(windows: u32) -> u32 {
+    let pairs = windows | windows << 1;
+    pairs | pairs << 2 | pairs << 4
+}
+
+/// The windows that lie wholly within `cells`.
+#[inline(always)]
+pub(super) fn windows_within(cells: u32) -> u32 {
+    let pairs = cells & cells >> 1;
+    pairs & pairs >> 2 & pairs >> 4
+}
+
+/// The windows that hold any of `cells`.
+#[inline(always)]
+pub(super) fn windows_meeting(cells: u32) -> u32 {
+    !windows_within(!cells)
+}
+
+#[inline(always)]
+fn majority(a: u32, b: u32, c: u32) -> u32 {
+    a & b | c & (a | b)
+}
+
+impl Line {
+    /// The windows with no opposing stone and at least `least` own ones, from 1 to 5.
+    #[inline(always)]
+    pub fn threats(self, least: u32) -> u32 {
+        // Every window is summed at once, as two triples, one binary digit to a mask.
+        let (a, b, c) = (self.stones, self.stones >> 1, self.stones >> 2);
+        let (odd, pair) = (a ^ b ^ c, majority(a, b, c));
+        let (ones, carry) = (odd ^ odd >> 3, odd & odd >> 3);
+        let (twos, fours) = (pair ^ pair >> 3 ^ carry, majority(pair, pair >> 3, carry));
+        windows_within(self.room)
+            & match least {
+                1 => fours | twos | ones,
+                2 => fours | twos,
+                3 => fours | twos & ones,
+                4 => fours,
+                _ => fours & (twos | ones),
+            }
+    }
+
+    /// The empty cells of `windows`.
+    #[inline(always)]
+    pub fn gaps(self, windows: u32) -> u32 {
+        cover(windows) & !self.stones
+    }
+
+    /// The fewest stones that stop all of `windows`. The last gap of the first window is never a worse block than another.
+    #[inline]
+    fn stones_to_stop(self, mut windows: u32) -> i16 {
+        let mut stones = 0;
+        while windows != 0 {
+            let first = 1 << windows.trailing_zeros();
+            windows &= !first & !windows_meeting(self.gaps(first).checked_ilog2().map_or(0, |last| 1 << last));
+            stones += 1;
+        }
+        stones
+    }
+
+    /// Visits the groups, the most severe first. A window that shares a stone with a more severe group is part of that
+    /// threat, and is not counted again.
+    #[inline]
+    pub fn for_each_group(self, mut visit: impl FnMut(Group)) {
+        let mut counted = 0;
+        for least in [4, 3, 2] {
+            let mut rest = self.threats(least) & !windows_meeting(counted);
+            counted |= cover(rest) & self.stones;
+            while rest != 0 {
+                let mut windows = 1 << rest.trailing_zeros();
+                while cover(windows) & rest != windows {
+                    windows = cover(windows) & rest;
+                }
+                rest &= !windows;
+                let stones = if windows & self.threats(5) == 0 { least } else { 5 };
+                visit(Group { stones, is_open: self.stones_to_stop(windows) > 1, windows, gaps: self.gaps(windows) });
+            }
+        }
+    }
+
+    /// Whether the group's stones lie within four cells that have two empty cells on each side.
+    fn can_become_open_four(self, Group { windows, gaps, .. }: Group) -> bool {
+        let flanks = gaps & gaps >> 1;
+        windows & windows >> 1 & windows >> 2 & flanks & flanks >> SIX != 0
+    }
+
+    pub fn tally(self) -> Tally {
+        let mut tally = Tally::default();
+        self.for_each_group(|group| {
+            tally.0[2 * (5 - group.stones as usize) + usize::from(!group.is_open)] += 1;
+            if group.stones < 4 && !group.is_open && self.can_become_open_four(group) {
+                tally.0[if group.stones == 3 { Count::LiveThree } else { Count::LiveTwo } as usize] += 1;
+            }
+        });
+        tally.0[Count::Windows as usize] = self.threats(2).count_ones() as i16;
+        tally.0[Count::Blocks as usize] = self.stones_to_stop(self.threats(4));
+        tally
+    }
+}
+
+/// What a [`Tally`] counts.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Count {
+    OpenFive,
+    ClosedFive,
+    OpenFour,
+    ClosedFour,
+    OpenThree,
+    ClosedThree,
+    OpenTwo,
+    ClosedTwo,
+    /// Closed threes that can still become open fours, such as `..X.XX..`.
+    LiveThree,
+    /// Closed twos that can.
+    LiveTwo,
+    /// Threats of two or more stones, window by window.
+    Windows,
+    /// The stones that stop every four and five, line by line. Where lines cross, fewer may do.
+    Blocks,
+}
+
+/// One side's threats on a line or a board. It is padded to the width of a vector register.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Tally([i16; 16]);
+
+impl Tally {
+    /// Every count, in the order of [`Count`].
+    #[inline(always)]
+    pub fn counts(&self) -> &[i16] {
+        &self.0
+    }
+
+    #[inline(always)]
+    pub fn has_five(&self) -> bool {
+        self[Count::OpenFive] + self[Count::ClosedFive] > 0
+    }
+
+    #[inline(always)]
+    pub fn has_four_or_five(&self) -> bool {
+        self[Count::Blocks] > 0
+    }
+
+    /// The threes that can become open fours, or are open already.
+    #[inline(always)]
+    pub fn strong_threes(&self) -> i16 {
+        self[Count::OpenThree] + self[Count::LiveThree]
+    }
+
+    /// The same for twos.
+    #[inline(always)]
+    pub fn strong_twos(&self) -> i16 {
+        self[Count::OpenTwo] + self[Count::LiveTwo]
+    }
+}
+
+impl Index<Count> for Tally {
+    type Output = i16;
+
+    #[inline(always)]
+    fn index(&self, count: Count) -> &i16 {
+        &self.0[count as usize]
+    }
+}
+
+impl AddAssign for Tally {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|count| self.0[count].wrapping_add(other.0[count]));
+    }
+}
+
+impl SubAssign for Tally {
+    #[inline(always)]
+    fn sub_assign(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|count| self.0[count].wrapping_sub(other.0[count]));
+    }
+}

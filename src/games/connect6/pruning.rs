@@ -1,0 +1,123 @@
+//! The four pruning rules.
+
+use super::board::Board;
+use super::geometry::{CellSet, Geometry, Track};
+use super::heat::Heat;
+use super::line::Group;
+use super::tactics::{Threats, winning_stone};
+use crate::rules::{Pruner, PruningRule, Rng, Seat, Square};
+
+const NEIGHBORS: usize = 0;
+const SEVERITY: usize = 1;
+const SAMPLED: usize = 2;
+
+pub(super) const RULES: [PruningRule; 4] = [
+    // The cell that completes a five always touches a stone of it.
+    PruningRule::new("neighbors", "empty cells next to a stone").keeping_wins(),
+    PruningRule::new("severity", "the cells of the most severe threats; of one alone if it is a four or a five")
+        .keeping_wins(),
+    PruningRule::new("sampled", "two cells from each class of threat, five down to three, and two random neighbours")
+        .keeping_wins()
+        .drawing_lots(),
+    PruningRule::new("best", "a win, else the blocks that hold, else the `keep` cells that make and stop the most")
+        .with_keep(10)
+        .keeping_wins(),
+];
+
+/// How many cells `sampled` takes from each class, and from the neighbours.
+const SAMPLE: usize = 2;
+const ALL: usize = usize::MAX;
+
+#[inline(always)]
+pub(super) fn prune(geometry: &Geometry, board: &Board, pruner: &Pruner, moves: &mut Vec<Square>) {
+    if let Some(cell) = winning_stone(geometry, board).filter(|_| pruner.rule() != NEIGHBORS) {
+        return moves.push(cell);
+    }
+    let heat = Heat::new(geometry, board);
+    match pruner.rule() {
+        NEIGHBORS => heat.append_hottest_of(board.neighbours(geometry), ALL, moves),
+        SEVERITY => heat.append_hottest_of(most_severe(geometry, board), ALL, moves),
+        SAMPLED => sample(geometry, board, &heat, &mut pruner.rng(), moves),
+        _ => best(geometry, board, &heat, pruner.keep(), moves),
+    }
+}
+
+/// The two stones of a turn may come in either order, so nothing is lost by blocking first.
+#[inline(always)]
+fn best(geometry: &Geometry, board: &Board, heat: &Heat, keep: usize, moves: &mut Vec<Square>) {
+    if !board.side(board.mover().opponent()).tally.has_four_or_five() {
+        return heat.append_hottest(board, keep, moves);
+    }
+    let threats = Threats::facing_mover(geometry, board);
+    match threats.sound_blocks(board.stones_left()) {
+        blocks if blocks.is_empty() => heat.append_hottest_of(threats.gaps(), 1, moves),
+        blocks => heat.append_hottest_of(blocks, keep, moves),
+    }
+}
+
+/// Visits the groups of `seat` that have at least `least` stones.
+#[inline(always)]
+fn for_each_group(geometry: &Geometry, board: &Board, seat: Seat, least: u32, mut visit: impl FnMut(Track, Group)) {
+    for number in board.side(seat).lines_with_stones {
+        let line = board.line(geometry, seat, number);
+        if line.threats(least) != 0 {
+            line.for_each_group(|group| {
+                if group.stones >= least {
+                    visit(geometry.track(number), group);
+                }
+            });
+        }
+    }
+}
+
+/// The mover cannot win in this turn, so an opposing four is more severe than its own.
+#[inline(always)]
+fn most_severe(geometry: &Geometry, board: &Board) -> CellSet {
+    let (seats, mut cells) = ([board.mover().opponent(), board.mover()], CellSet::default());
+    if let Some(seat) = seats.into_iter().find(|&seat| board.side(seat).tally.has_four_or_five()) {
+        let mut worst = (0, false);
+        for_each_group(geometry, board, seat, 4, |track, group| {
+            if (group.stones, group.is_open) > worst {
+                (worst, cells) = ((group.stones, group.is_open), CellSet::default());
+                cells.insert_along(track, group.gaps);
+            }
+        });
+        return cells;
+    }
+    for least in [3, 2] {
+        for seat in seats {
+            for_each_group(geometry, board, seat, least, |track, group| cells.insert_along(track, group.gaps));
+        }
+        if !cells.is_empty() {
+            return cells;
+        }
+    }
+    board.neighbours(geometry)
+}
+
+/// A class is a side, a number of stones, and open or closed. Opposing fours and fives crowd out all the rest.
+#[inline(always)]
+fn sample(geometry: &Geometry, board: &Board, heat: &Heat, rng: &mut Rng, moves: &mut Vec<Square>) {
+    let (first, opponent) = (moves.len(), board.mover().opponent());
+    let mut sample_classes = |seat: Seat, least: u32| {
+        let mut classes = [CellSet::default(); 6];
+        for_each_group(geometry, board, seat, least, |track, group| {
+            classes[2 * (5 - group.stones as usize) + usize::from(!group.is_open)].insert_along(track, group.gaps);
+        });
+        for mut cells in classes.into_iter().filter(|cells| !cells.is_empty()) {
+            moves[first..].iter().for_each(|&kept| cells.remove(kept));
+            heat.append_hottest_of(cells, SAMPLE, moves);
+        }
+    };
+    if board.side(opponent).tally.has_four_or_five() {
+        return sample_classes(opponent, 4);
+    }
+    sample_classes(board.mover(), 3);
+    sample_classes(opponent, 3);
+
+    let (mut neighbours, sampled) = (board.neighbours(geometry), moves.len());
+    moves[first..].iter().for_each(|&kept| neighbours.remove(kept));
+    neighbours.append_to(moves);
+    rng.shuffle_front(&mut moves[sampled..], SAMPLE);
+    moves.truncate(sampled + SAMPLE);
+}

@@ -11,11 +11,12 @@ use super::run::{Run, TABLED_LENGTH};
 use crate::rules::Square;
 
 /// Fours and fives count by the blocks that they demand, so stretching one gains nothing unless it demands more.
+/// A block must be worth well over the three that it uses up, or the cells that make fours would be too cold to keep.
 const WORTH: [(Count, i16); 8] = [
-    (Count::Blocks, 30),
-    (Count::OpenThree, 30),
+    (Count::Blocks, 44),
+    (Count::OpenThree, 32),
     (Count::ClosedThree, 12),
-    (Count::LiveThree, 14),
+    (Count::LiveThree, 16),
     (Count::OpenTwo, 10),
     (Count::ClosedTwo, 3),
     (Count::LiveTwo, 5),

@@ -26,6 +26,8 @@ pub(super) const RULES: [PruningRule; 4] = [
 
 /// How many cells `sampled` takes from each class, and from the neighbours.
 const SAMPLE: usize = 2;
+/// How many cells `severity` keeps when neither side has so much as a two.
+const QUIET_CELLS: usize = 8;
 const ALL: usize = usize::MAX;
 
 #[inline(always)]
@@ -36,7 +38,10 @@ pub(super) fn prune(geometry: &Geometry, board: &Board, pruner: &Pruner, moves: 
     let heat = Heat::new(geometry, board);
     match pruner.rule() {
         NEIGHBORS => heat.append_hottest_of(board.neighbours(geometry), ALL, moves),
-        SEVERITY => heat.append_hottest_of(most_severe(geometry, board), ALL, moves),
+        SEVERITY => match most_severe(geometry, board) {
+            cells if cells.is_empty() => heat.append_hottest(board, QUIET_CELLS, moves),
+            cells => heat.append_hottest_of(cells, ALL, moves),
+        },
         SAMPLED => sample(geometry, board, &heat, &mut pruner.rng(), moves),
         _ => best(geometry, board, &heat, pruner.keep(), moves),
     }
@@ -70,29 +75,23 @@ fn for_each_group(geometry: &Geometry, board: &Board, seat: Seat, least: u32, mu
     }
 }
 
-/// The mover cannot win in this turn, so an opposing four is more severe than its own.
+/// More stones are more severe, and then open than closed. The mover cannot win in this turn, so an opposing four comes
+/// before any threat of its own.
 #[inline(always)]
 fn most_severe(geometry: &Geometry, board: &Board) -> CellSet {
-    let (seats, mut cells) = ([board.mover().opponent(), board.mover()], CellSet::default());
-    if let Some(seat) = seats.into_iter().find(|&seat| board.side(seat).tally.has_four_or_five()) {
-        let mut worst = (0, false);
-        for_each_group(geometry, board, seat, 4, |track, group| {
-            if (group.stones, group.is_open) > worst {
-                (worst, cells) = ((group.stones, group.is_open), CellSet::default());
+    let (mut worst, mut cells) = ((false, 0, false), CellSet::default());
+    for seat in [board.mover().opponent(), board.mover()] {
+        for_each_group(geometry, board, seat, worst.1.max(2), |track, group| {
+            let severity = (group.stones >= 4 && seat != board.mover(), group.stones, group.is_open);
+            if severity > worst {
+                (worst, cells) = (severity, CellSet::default());
+                cells.insert_along(track, group.gaps);
+            } else if severity == worst && group.stones < 4 {
                 cells.insert_along(track, group.gaps);
             }
         });
-        return cells;
     }
-    for least in [3, 2] {
-        for seat in seats {
-            for_each_group(geometry, board, seat, least, |track, group| cells.insert_along(track, group.gaps));
-        }
-        if !cells.is_empty() {
-            return cells;
-        }
-    }
-    board.neighbours(geometry)
+    cells
 }
 
 /// A class is a side, a number of stones, and open or closed. Opposing fours and fives crowd out all the rest.

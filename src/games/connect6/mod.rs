@@ -3,6 +3,7 @@
 mod board;
 mod book;
 mod features;
+mod forced_win;
 mod geometry;
 mod heat;
 mod line;

@@ -1,3 +1,4 @@
+mod forced_win;
 mod pruning;
 mod rules;
 

@@ -1,0 +1,284 @@
+//! The search for a win by threats: turn after turn of fours, until the defender cannot block them all.
+//!
+//! The attacker tries only some stones, and the defender tries every stone that does not lose at once. So a win that is
+//! found is forced, and finding none proves nothing.
+
+use std::ops::Range;
+
+use super::Connect6;
+use super::board::Board;
+use super::geometry::Geometry;
+use super::heat::Heat;
+use super::line::Count;
+use super::run::Run;
+use super::tactics::{Threats, stones_to_win, winning_stone};
+use crate::rules::{Game, Seat, Square, Stop, Turn, after};
+
+/// The searches in the order tried: whether the mover attacks, and how many stones the defender may have free in all.
+/// A free stone can go anywhere, so each multiplies the size of a proof by the number of empty cells.
+const STAGES: [(bool, u8); 5] = [(true, 0), (false, 0), (true, 1), (false, 1), (true, 2)];
+/// The most turns of threats before the one that makes six.
+const MAX_TURNS: u8 = 30;
+/// How many cells the attacker tries for a stone that need not make a four.
+const QUIET_STONES: usize = 4;
+
+/// What [`forced_win`] found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct ForcedWin {
+    /// `None` means unknown, never a draw.
+    pub winner: Option<Seat>,
+    /// The winner makes six within so many plies. A quicker win may exist.
+    pub plies: u32,
+    /// The mover's next stone: one that wins, or else the one that held out longest.
+    pub best: Option<Square>,
+    pub nodes: u64,
+}
+
+/// Looks for a win by threats for either side, the fewest turns first, in at most `node_budget` nodes.
+pub(super) fn forced_win(game: &Connect6, board: &Board, node_budget: u64, stop: &Stop) -> ForcedWin {
+    let mover = match game.turn(board) {
+        Turn::Seat(mover) => mover,
+        turn => {
+            let has_won = |&seat: &Seat| matches!(turn, Turn::Over(outcome) if outcome.is_won_by(seat));
+            return ForcedWin { winner: [Seat::FIRST, Seat::SECOND].into_iter().find(has_won), ..ForcedWin::default() };
+        }
+    };
+    let mut prover = Prover::new(game, node_budget, stop);
+    for (stage, (mover_attacks, free_stones)) in STAGES.into_iter().enumerate() {
+        // Half of what is left is saved for the later stages.
+        let share = (node_budget - prover.nodes).div_ceil(if stage + 1 < STAGES.len() { 2 } else { 1 });
+        prover.node_limit = prover.nodes + share;
+        prover.attacker = if mover_attacks { mover } else { mover.opponent() };
+        if let Some(Win { plies, stone }) = prover.deepen(board, free_stones) {
+            return ForcedWin { winner: Some(prover.attacker), plies, best: Some(stone), nodes: prover.nodes };
+        }
+    }
+    ForcedWin { nodes: prover.nodes, ..ForcedWin::default() }
+}
+
+/// What the attacker may still spend.
+#[derive(Clone, Copy)]
+struct Allowance {
+    turns: u8,
+    /// Stones that its threats may leave the defender to spare.
+    free_stones: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Win {
+    plies: u32,
+    /// The mover's stone, whichever side that is.
+    stone: Square,
+}
+
+#[derive(Clone, Copy)]
+enum Finding {
+    Won(Win),
+    /// No win was found in so many turns. [`MAX_TURNS`] if more would not help.
+    Failed {
+        turns: u8,
+    },
+}
+
+struct Prover<'a> {
+    game: &'a Connect6,
+    geometry: &'a Geometry,
+    stop: &'a Stop,
+    attacker: Seat,
+    nodes: u64,
+    node_limit: u64,
+    /// Whether a line was given up for want of turns or nodes.
+    was_cut_short: bool,
+    table: Vec<Option<(u64, Finding)>>,
+    /// The stones to try along the whole current line, end to end.
+    stack: Vec<Square>,
+    /// For each ply, the stone that last won or refuted there. Against most free stones, the same attack wins.
+    killers: [Square; 4 * (MAX_TURNS as usize + 2)],
+}
+
+impl<'a> Prover<'a> {
+    fn new(game: &'a Connect6, node_budget: u64, stop: &'a Stop) -> Self {
+        Self {
+            game,
+            geometry: &game.geometry,
+            stop,
+            attacker: Seat::FIRST,
+            nodes: 0,
+            node_limit: 0,
+            was_cut_short: false,
+            table: vec![None; 1 << (node_budget / 4).clamp(1 << 6, 1 << 20).ilog2()],
+            stack: Vec::new(),
+            killers: [Square::default(); _],
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.nodes >= self.node_limit || self.stop.is_raised()
+    }
+
+    fn deepen(&mut self, board: &Board, free_stones: u8) -> Option<Win> {
+        for turns in 0..=MAX_TURNS {
+            self.was_cut_short = false;
+            let win = self.prove(board, Allowance { turns, free_stones }, 0);
+            if win.is_some() || !self.was_cut_short || self.is_spent() {
+                return win;
+            }
+        }
+        None
+    }
+
+    /// The attacker's win from `board`, whoever is to move.
+    fn prove(&mut self, board: &Board, allowance: Allowance, ply: usize) -> Option<Win> {
+        let Turn::Seat(mover) = self.game.turn(board) else { return None };
+        let is_attacking = mover == self.attacker;
+        if let Some(plies) = stones_to_win(board) {
+            return winning_stone(self.geometry, board).filter(|_| is_attacking).map(|stone| Win { plies, stone });
+        }
+        if !Threats::facing_mover(self.geometry, board).can_be_stopped_by(board.stones_left()) {
+            return if is_attacking { None } else { self.last_stand(board) };
+        }
+        if allowance.turns == 0 {
+            self.was_cut_short = true;
+            return None;
+        }
+
+        let key = board.key() ^ (2 * u64::from(allowance.free_stones) + self.attacker.index() as u64);
+        let slot = key as usize % self.table.len();
+        match self.table[slot].filter(|&(known, _)| known == key) {
+            Some((_, Finding::Won(win))) => return Some(win),
+            Some((_, Finding::Failed { turns })) if turns >= allowance.turns => {
+                self.was_cut_short |= turns < MAX_TURNS;
+                return None;
+            }
+            _ => {}
+        }
+        let (first, was_cut_short) = (self.stack.len(), std::mem::take(&mut self.was_cut_short));
+        let win = if is_attacking { self.attack(board, allowance, ply) } else { self.defend(board, allowance, ply) };
+        self.stack.truncate(first);
+        if !self.is_spent() {
+            let turns = if self.was_cut_short { allowance.turns } else { MAX_TURNS };
+            self.table[slot] = Some((key, win.map_or(Finding::Failed { turns }, Finding::Won)));
+        }
+        self.was_cut_short |= was_cut_short;
+        win
+    }
+
+    /// The defender cannot stop every four. It delays the end by a stone if it can stop every five.
+    fn last_stand(&self, board: &Board) -> Option<Win> {
+        let (fives, stones) = (Threats::of(self.geometry, board, self.attacker, 5), board.stones_left());
+        let stone =
+            fives.gaps_of_one().or_else(|| Threats::facing_mover(self.geometry, board).gaps_of_one())?.next()?;
+        Some(Win { plies: stones + 1 + u32::from(fives.can_be_stopped_by(stones)), stone })
+    }
+
+    fn step(&mut self, board: &Board, stone: Square) -> Option<Board> {
+        (!self.is_spent()).then(|| {
+            self.nodes += 1;
+            after(self.game, board, stone)
+        })
+    }
+
+    /// The stones from `first` on, with this ply's killer in front.
+    fn listed(&mut self, first: usize, ply: usize) -> Range<usize> {
+        if let Some(place) = self.stack[first..].iter().position(|&stone| stone == self.killers[ply]) {
+            self.stack[first..=first + place].rotate_right(1);
+        }
+        first..self.stack.len()
+    }
+
+    /// One stone must win.
+    fn attack(&mut self, board: &Board, allowance: Allowance, ply: usize) -> Option<Win> {
+        let first = self.stack.len();
+        self.list_attacks(board, allowance);
+        for index in self.listed(first, ply) {
+            let stone = self.stack[index];
+            let child = self.step(board, stone)?;
+            let left = if child.mover() == self.attacker { Some(allowance) } else { self.charged(&child, allowance) };
+            if let Some(win) = left.and_then(|left| self.prove(&child, left, ply + 1)) {
+                self.killers[ply] = stone;
+                return Some(Win { plies: win.plies + 1, stone });
+            }
+        }
+        None
+    }
+
+    /// What is left after the attacker's turn has reached `board`, if that turn threatens enough.
+    fn charged(&self, board: &Board, allowance: Allowance) -> Option<Allowance> {
+        let threats = Threats::facing_mover(self.geometry, board);
+        if threats.can_be_stopped_by(0) {
+            return None;
+        }
+        let free_stones = allowance.free_stones.checked_sub(u8::from(threats.can_be_stopped_by(1)))?;
+        Some(Allowance { turns: allowance.turns - 1, free_stones })
+    }
+
+    /// Every stone must lose. Those that are not listed leave a four, and so lose sooner than any that is.
+    fn defend(&mut self, board: &Board, allowance: Allowance, ply: usize) -> Option<Win> {
+        let first = self.stack.len();
+        if !self.list_blocks(board) {
+            Heat::new(self.geometry, board).append_hottest(board, usize::MAX, &mut self.stack);
+        }
+        let mut longest: Option<Win> = None;
+        for index in self.listed(first, ply) {
+            let stone = self.stack[index];
+            let child = self.step(board, stone)?;
+            let Some(win) = self.prove(&child, allowance, ply + 1) else {
+                self.killers[ply] = stone;
+                return None;
+            };
+            if longest.is_none_or(|longest| win.plies + 1 > longest.plies) {
+                longest = Some(Win { plies: win.plies + 1, stone });
+            }
+        }
+        longest
+    }
+
+    /// False if the mover faces no four. Any turn that stops them all takes a gap of the first, and may begin with it.
+    fn list_blocks(&mut self, board: &Board) -> bool {
+        let threats = Threats::facing_mover(self.geometry, board);
+        let Some(gaps) = threats.gaps_of_one() else { return false };
+        self.stack.extend(gaps.filter(|&gap| threats.blocked_at(gap).can_be_stopped_by(board.stones_left() - 1)));
+        true
+    }
+
+    fn list_attacks(&mut self, board: &Board, allowance: Allowance) {
+        if self.list_blocks(board) {
+            return;
+        }
+        // On the last turn the threats must be more than two stones can stop.
+        let needed = if allowance.turns == 1 { 3 } else { 2 - i16::from(allowance.free_stones > 0) };
+        self.was_cut_short |= allowance.turns == 1;
+        let (first, made) = (self.stack.len(), board.side(self.attacker).tally[Count::Blocks]);
+        let mut cells = Threats::of(self.geometry, board, self.attacker, 4 - board.stones_left()).gaps();
+        for cell in cells.iter() {
+            let (blocks, threes) = self.gains(board, cell);
+            let is_promising = match board.stones_left() {
+                1 => blocks > 0 && made + blocks >= needed,
+                _ => blocks > 0 || threes > 0 || needed == 1,
+            };
+            if !is_promising {
+                cells.remove(cell);
+            }
+        }
+        let has_stone_to_spare = board.stones_left() == 1 && made >= needed;
+        if cells.is_empty() && !has_stone_to_spare {
+            return;
+        }
+        let heat = Heat::new(self.geometry, board);
+        if has_stone_to_spare {
+            heat.append_hottest(board, QUIET_STONES, &mut self.stack);
+            self.stack.drain(first..).for_each(|cell| cells.insert(cell));
+        }
+        heat.append_hottest_of(cells, usize::MAX, &mut self.stack);
+    }
+
+    /// How many more blocks a stone at `cell` would demand, and how many more strong threes it would make.
+    fn gains(&self, board: &Board, cell: Square) -> (i16, i16) {
+        self.geometry.lines_through(cell).fold((0, 0), |(blocks, threes), (line, offset)| {
+            let run = Run::around(board.line(self.geometry, self.attacker, line), offset);
+            let mut gain = run.joined_at(offset).tally();
+            gain -= run.tally();
+            (blocks + gain[Count::Blocks], threes + gain.strong_threes())
+        })
+    }
+}

@@ -26,6 +26,19 @@ pub(super) struct Group {
     pub gaps: u32,
 }
 
+impl Group {
+    #[inline]
+    pub fn class(self) -> Count {
+        let (open, closed) = match self.stones {
+            5 => (Count::OpenFive, Count::ClosedFive),
+            4 => (Count::OpenFour, Count::ClosedFour),
+            3 => (Count::OpenThree, Count::ClosedThree),
+            _ => (Count::OpenTwo, Count::ClosedTwo),
+        };
+        if self.is_open { open } else { closed }
+    }
+}
+
 /// The cells of `windows`.
 #[inline(always)]
 fn cover(windows: u32) -> u32 {
@@ -117,7 +130,7 @@ impl Line {
     pub fn tally(self) -> Tally {
         let mut tally = Tally::default();
         self.for_each_group(|group| {
-            tally.0[2 * (5 - group.stones as usize) + usize::from(!group.is_open)] += 1;
+            tally.0[group.class() as usize] += 1;
             if group.stones < 4 && !group.is_open && self.can_become_open_four(group) {
                 tally.0[if group.stones == 3 { Count::LiveThree } else { Count::LiveTwo } as usize] += 1;
             }

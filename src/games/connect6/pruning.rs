@@ -3,7 +3,7 @@
 use super::board::Board;
 use super::geometry::{CellSet, Geometry, Track};
 use super::heat::Heat;
-use super::line::Group;
+use super::line::{Count, Group};
 use super::tactics::{Threats, winning_stone};
 use crate::rules::{Pruner, PruningRule, Rng, Seat, Square};
 
@@ -99,9 +99,9 @@ fn most_severe(geometry: &Geometry, board: &Board) -> CellSet {
 fn sample(geometry: &Geometry, board: &Board, heat: &Heat, rng: &mut Rng, moves: &mut Vec<Square>) {
     let (first, opponent) = (moves.len(), board.mover().opponent());
     let mut sample_classes = |seat: Seat, least: u32| {
-        let mut classes = [CellSet::default(); 6];
+        let mut classes = [CellSet::default(); Count::ClosedThree as usize + 1];
         for_each_group(geometry, board, seat, least, |track, group| {
-            classes[2 * (5 - group.stones as usize) + usize::from(!group.is_open)].insert_along(track, group.gaps);
+            classes[group.class() as usize].insert_along(track, group.gaps);
         });
         for mut cells in classes.into_iter().filter(|cells| !cells.is_empty()) {
             moves[first..].iter().for_each(|&kept| cells.remove(kept));

@@ -95,7 +95,7 @@ fn windows_and_blocks_equal_a_plain_count_on_every_run_of_twelve() {
         let windows =
             |least| (0..7).map(|at| 63 << at).filter(move |cells: &u32| (cells & stones).count_ones() >= least);
         for least in 1..=5 {
-            assert_eq!(run.as_line().threats(least), windows(least).map(|cells| cells / 63).sum());
+            assert_eq!(run.as_line().threats(least), windows(least).map(|cells| cells / 63).sum::<u32>());
         }
         let stops_all = |blocks: u32| windows(4).all(|cells| cells & blocks & !stones != 0);
         let blocks = [stops_all(0), (0..12).any(|at| stops_all(1 << at)), true].iter().position(|&does| does);

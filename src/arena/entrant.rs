@@ -37,6 +37,15 @@ impl Entrant {
         self.settings.spelled_out(self.kind)
     }
 
+    /// Its settings with a book's path made absolute, so that they hold in a file saved anywhere.
+    pub fn portable_settings(&self) -> Settings {
+        let (mut settings, book) = (self.settings.clone(), self.settings.text("book"));
+        if let Some(path) = std::path::absolute(book).ok().filter(|_| !matches!(book, "on" | "off")) {
+            settings.insert("book", Value::Text(path.display().to_string()));
+        }
+        settings
+    }
+
     pub fn has_book(&self) -> bool {
         self.settings.text("book") != "off"
     }

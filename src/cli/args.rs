@@ -6,7 +6,7 @@ use super::analyze::AnalyzeArguments;
 use super::output::OutputFlags;
 use super::study::RunFlags;
 use crate::input::Input;
-use crate::studies::{BookSettings, MatchSettings, SweepSettings};
+use crate::studies::{BookSettings, MatchSettings, SweepSettings, TournamentSettings, TuneSettings};
 
 /// A lab for game AI: did this setting make my player stronger, by how much, and at what cost?
 #[derive(clap::Parser)]
@@ -43,6 +43,34 @@ pub(super) enum Command {
         #[command(flatten)]
         run: RunFlags,
     },
+
+    /// Play every pair of agents, and rate them all jointly
+    #[command(allow_negative_numbers = true)]
+    #[command(
+        after_help = "Example:\n  plylab tournament connect4 safe priority greedy alphabeta --anchor safe --games 200"
+    )]
+    Tournament {
+        #[command(flatten)]
+        settings: TournamentSettings,
+        #[command(flatten)]
+        run: RunFlags,
+    },
+
+    /// Search an agent's weights or other numbers, and prove the gain; or make difficulty levels
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Examples:\n  plylab tune connect4 alphabeta:depth=2,weights=baseline --games 5000\n  \
+                            plylab tune connect4 alphabeta --target 0.3,0.5,0.7 --against greedy --games 3000")]
+    Tune {
+        #[command(flatten)]
+        settings: TuneSettings,
+        #[command(flatten)]
+        run: RunFlags,
+    },
+
+    /// Give scores, ratings and sequential tests for results from anywhere
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab stats --pairs 50,200,400,250,100 --sprt 0,10")]
+    Stats(super::stats::StatsArguments),
 
     /// Write an opening book
     #[command(allow_negative_numbers = true)]

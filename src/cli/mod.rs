@@ -7,6 +7,7 @@ mod exact;
 mod list;
 mod output;
 mod progress;
+mod stats;
 mod study;
 
 use std::process::ExitCode;
@@ -62,6 +63,9 @@ fn dispatch(command: Command, registry: &Registry, stop: &Stop) -> Result<Option
     match command {
         Command::Match { settings, strict, run } => return study::run(&settings, &run, strict, registry, stop),
         Command::Sweep { settings, run } => return study::run(&settings, &run, false, registry, stop),
+        Command::Tournament { settings, run } => return study::run(&settings, &run, false, registry, stop),
+        Command::Tune { settings, run } => return study::run(&settings, &run, false, registry, stop),
+        Command::Stats(arguments) => return stats::run(&arguments, stop),
         Command::Book { settings, run } => return study::run(&settings, &run, false, registry, stop),
         Command::Exact(command) => exact::run(command, registry, stop)?,
         Command::List { game, output } => list::run(registry, game.as_ref(), output.format)?,

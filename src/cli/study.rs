@@ -6,6 +6,7 @@ use super::output::{OutputFlags, paragraphs, warn_line};
 use super::progress::TerminalMonitor;
 use crate::arena::Registry;
 use crate::input::{Input, Result};
+use crate::report::to_text;
 use crate::rules::Stop;
 use crate::spec::integer_flag;
 use crate::store::{Store, StudyName};
@@ -93,7 +94,11 @@ pub(super) fn run(
     if lab.draws_charts {
         text += &format!("reports: {}\n", results.reports.display());
     }
-    format.print_with(results.tables.summary(), &plan.headline(&results.tables), &text, is_quiet)?;
+    let for_people = || {
+        let tables = plan.details(&results.tables).into_iter().chain([plan.headline(&results.tables)]);
+        tables.map(|table| to_text(&table) + "\n").collect::<String>() + &text
+    };
+    format.print(results.tables.summary(), for_people, if is_quiet { "" } else { &text })?;
     Ok(plan.decision(&results.tables).filter(|_| is_strict))
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Assignment;
+use super::{Assignment, Settings, Value};
 use crate::input::{Document, Input, Result, did_you_mean};
 
 const FORMAT: i64 = 1;
@@ -19,6 +19,24 @@ pub(crate) struct AgentFile {
 }
 
 impl AgentFile {
+    /// The file that reads back as these settings.
+    pub fn text(game: &str, agent: &str, settings: &Settings) -> String {
+        let quoted = |text: &str| toml::Value::from(text).to_string();
+        let mut text = format!("format = {FORMAT}\ngame = {}\nagent = {}\n\n[settings]\n", quoted(game), quoted(agent));
+        for (name, value) in settings.iter() {
+            let is_bare = name
+                .split('.')
+                .all(|part| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+            let value = match value {
+                Value::Switch(on) => on.to_string(),
+                Value::Text(word) => quoted(word),
+                number => number.to_string(),
+            };
+            text += &format!("{} = {value}\n", if is_bare { name.into() } else { quoted(name) });
+        }
+        text
+    }
+
     pub fn read(path: &Path, named_by: &Input) -> Result<Self> {
         let document = Document::read(path, named_by)?;
         let top = DeTable::parse(document.text()).map_err(|cause| {

@@ -141,6 +141,22 @@ impl Setting {
         matches!(self.kind, Kind::Integer(_) | Kind::Real(_))
     }
 
+    pub(crate) fn is_integer(&self) -> bool {
+        matches!(self.kind, Kind::Integer(_))
+    }
+
+    pub(crate) fn is_weight(&self) -> bool {
+        self.is_numeric() && self.name.starts_with("w.")
+    }
+
+    pub(crate) fn numeric_range(&self) -> Option<(f64, f64)> {
+        match &self.kind {
+            Kind::Integer(range) => Some((*range.start() as f64, *range.end() as f64)),
+            Kind::Real(range) => Some((*range.start(), *range.end())),
+            _ => None,
+        }
+    }
+
     pub(crate) fn is_bundle(&self) -> bool {
         matches!(self.kind, Kind::Bundle(_))
     }

@@ -15,6 +15,11 @@ impl Estimate {
         Self { value: rising(self.value), low: rising(self.low), high: rising(self.high) }
     }
 
+    /// The same score, seen from the other side.
+    pub fn complement(self) -> Self {
+        Self { value: 1.0 - self.value, low: 1.0 - self.high, high: 1.0 - self.low }
+    }
+
     pub fn covers(self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }

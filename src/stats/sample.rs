@@ -22,10 +22,19 @@ impl Sample {
 
     #[inline]
     pub fn add(&mut self, score: f64) {
+        self.add_many(score, 1.0);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.bins.iter().for_each(|&(score, rounds)| self.add_many(score, rounds));
+    }
+
+    #[inline]
+    fn add_many(&mut self, score: f64, rounds: f64) {
         let index = self.bins.partition_point(|&(known, _)| known < score);
         match self.bins.get_mut(index) {
-            Some((known, count)) if *known == score => *count += 1.0,
-            _ => self.bins.insert(index, (score, 1.0)),
+            Some((known, count)) if *known == score => *count += rounds,
+            _ => self.bins.insert(index, (score, rounds)),
         }
     }
 

@@ -45,11 +45,6 @@ impl StudyName {
         Self(format!("{}-{suffix}", stem.trim_end_matches('-')))
     }
 
-    /// A study within this one, such as a notebook's cell.
-    pub fn join(&self, inner: &Self) -> Self {
-        Self(format!("{}/{}", self.0, inner.0))
-    }
-
     pub fn text(&self) -> &str {
         &self.0
     }

@@ -9,9 +9,9 @@ mod lock;
 mod log;
 mod manifest;
 
-pub(crate) use clean::{Cleaning, clean};
+pub(crate) use clean::clean;
 pub(crate) use export::{Export, Folder, StagedFile, StudyName};
-pub(crate) use log::{Key, LogReader, LogWriter, Store};
+pub(crate) use log::{Key, LogWriter, Store};
 pub(crate) use manifest::{AgentEntry, FileEntry, Manifest, MatchEntry};
 
 /// Changes whenever a source file or a built-in book does.

@@ -30,6 +30,11 @@ pub(crate) trait Plan {
     /// The few columns that matter, set out for people.
     fn headline(&self, tables: &Tables) -> Table;
 
+    /// A second table for people, shown above the headline.
+    fn details(&self, _tables: &Tables) -> Option<Table> {
+        None
+    }
+
     /// What `--strict` goes by, if the study decides anything.
     fn decision(&self, _tables: &Tables) -> Option<Decision> {
         None
@@ -196,8 +201,7 @@ fn compare(previous: &Manifest, next: &Manifest, lab: &Lab) -> Result<()> {
 }
 
 pub(crate) fn write_charts(charts: &[Chart], export: &mut Export, lab: &Lab) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(lab.threads.min(charts.len()).max(1)).build();
-    let (pool, stop) = (pool.map_err(|cause| Error::failed(cause.to_string()))?, &lab.stop);
+    let (pool, stop) = (lab.thread_pool()?, &lab.stop);
     let draw = |chart: &Chart| {
         if stop.is_raised() {
             return Err(Error::interrupted());

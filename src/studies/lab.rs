@@ -1,7 +1,6 @@
 //! Where studies run: what is the same for all of them, and has no effect on their games.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Monitor;
 use crate::arena::{AgentRequest, AnyGame, Entrant, GameInfo, Registry};
@@ -20,15 +19,13 @@ pub(crate) struct Lab<'a> {
     /// Whether to replace the export of a different study.
     pub force: bool,
     pub draws_charts: bool,
-    /// Games, or other units of work, that were done and not found.
-    played: AtomicU64,
 }
 
 impl<'a> Lab<'a> {
     pub fn new(registry: &'a Registry, stop: Stop, monitor: &'a dyn Monitor) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        let (dir, command, played) = (".".into(), String::new(), AtomicU64::new(0));
-        Self { registry, dir, threads, stop, monitor, command, force: false, draws_charts: true, played }
+        let (dir, command) = (".".into(), String::new());
+        Self { registry, dir, threads, stop, monitor, command, force: false, draws_charts: true }
     }
 
     pub(super) fn agent(&self, typed: &Input, game: &GameInfo) -> Result<AgentRequest> {
@@ -46,14 +43,6 @@ impl<'a> Lab<'a> {
         each.collect()
     }
 
-    pub fn played(&self) -> u64 {
-        self.played.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn count_played(&self, games: u64) {
-        self.played.fetch_add(games, Ordering::Relaxed);
-    }
-
     /// Shows progress until the guard is dropped.
     pub(super) fn progress(&self, total: u64, noun: &'static str) -> impl Drop + '_ {
         struct Guard<'a>(&'a dyn Monitor);
@@ -64,6 +53,12 @@ impl<'a> Lab<'a> {
         }
         self.monitor.start(total, noun);
         Guard(self.monitor)
+    }
+
+    /// For work that is not games, such as drawing, within the same limit on threads.
+    pub(super) fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.min(16)).build();
+        pool.map_err(|cause| Error::failed(format!("cannot start threads: {cause}")))
     }
 
     pub fn check_stop(&self) -> Result<()> {

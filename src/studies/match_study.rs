@@ -1,7 +1,7 @@
 //! `match`: some agents play each other; or, in a solitaire, each plays the same deals.
 
 use super::matches::{
-    Figures, Pairing, Tally, interval_cells, match_charts, match_verdict, rate_phrase, summary_row, tell_apart,
+    Cells, Figures, Pairing, Tally, interval_cells, match_charts, match_verdict, rate_phrase, summary_row, tell_apart,
     warnings,
 };
 use super::sequential::{SequentialTest, SprtFlags};
@@ -89,20 +89,7 @@ impl Plan for MatchPlan {
         let tallies = schedule.tally(lab, store, export, test.as_ref().map_or(u64::MAX, SequentialTest::rounds))?;
         (manifest.matches[0].rounds, manifest.matches[0].games) = (tallies[0].rounds, tallies[0].games);
 
-        let mut summary = Table::default();
-        for ((planned, tally), number) in schedule.matches.iter().zip(&tallies).zip(1..) {
-            for slot in 0..tally.agents.len() {
-                let mut row = summary_row(number, planned, tally, slot, Vec::new());
-                if tallies.len() > 1 {
-                    row.extend(interval_cells(
-                        "vs_first",
-                        tally.lead_over(&tallies[0], Confidence::USUAL).filter(|_| number > 1),
-                    ));
-                }
-                row.extend(test.iter().flat_map(SequentialTest::cells));
-                summary.push_named(row);
-            }
-        }
+        let summary = summarise(schedule, &tallies, &test.iter().flat_map(SequentialTest::cells).collect());
         let mut verdict =
             if first.info().seats == 1 { self.solitaire_verdict(&tallies) } else { match_verdict(first, &tallies[0]) };
         let mut charts = match_charts(schedule, &tallies);
@@ -125,6 +112,24 @@ impl Plan for MatchPlan {
     fn decision(&self, tables: &Tables) -> Option<Decision> {
         SequentialTest::decision(tables.summary())
     }
+}
+
+/// A row for each agent of each match, ending in `extra`. Solitaires are compared with the first, deal by deal.
+pub(super) fn summarise(schedule: &Schedule, tallies: &[Tally], extra: &Cells) -> Table {
+    let mut summary = Table::default();
+    for ((planned, tally), number) in schedule.matches.iter().zip(tallies).zip(1..) {
+        for slot in 0..tally.agents.len() {
+            let mut row = summary_row(number, planned, tally, slot, Vec::new());
+            if planned.info().seats == 1 && tallies.len() > 1 {
+                row.extend(interval_cells(
+                    "vs_first",
+                    tally.lead_over(&tallies[0], Confidence::USUAL).filter(|_| number > 1),
+                ));
+            }
+            summary.push_named([row, extra.clone()].concat());
+        }
+    }
+    summary
 }
 
 impl MatchPlan {

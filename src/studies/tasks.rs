@@ -94,7 +94,6 @@ impl Sink for Logs<'_> {
         if let Some(log) = self.open.get_mut(&job) {
             log.append(&buffer[..length])?;
         }
-        self.lab.count_played(units * self.tasks[index].weight);
         self.lab.monitor.advance(units * self.tasks[index].weight, &self.watch.status(index));
         Ok(flow)
     }

@@ -8,7 +8,7 @@ fn a_round_is_one_opening_with_the_seats_exchanged() {
     sandbox.study("match connect4 'greedy:name=\"a, b\"' safe --games 5 --name m").says("rounded up to 6");
     let text = sandbox.read("data/m/games.csv");
     assert!(text.starts_with(
-        "match,game,round,seat1,seat2,score1,score2,nodes1,nodes2,book1,book2,plies,opening_plies,ending,moves\n"
+        "match,game,round,seat1,seat2,score1,score2,nodes1,nodes2,book1,book2,plies,opening_plies,ending,repeat,moves\n"
     ));
     let games = rows(&text);
     assert_eq!(column(&games, "round"), ["1", "1", "2", "2", "3", "3"]);

@@ -1,5 +1,6 @@
 //! `book`: an opening book, from search or from game logs.
 
+mod mine;
 mod search;
 
 use super::matches::Figures;
@@ -19,6 +20,14 @@ pub(crate) struct BookSettings {
     /// Ask this agent for the move in each position
     #[arg(long, value_name = "AGENT")]
     pub search: Option<Input>,
+
+    /// Mine the moves that did well in these logs: CSV with `moves` and `score1`, such as a study's games.csv
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["search", "opening_plies", "seed"])]
+    pub from: Vec<Input>,
+
+    /// With --from: the fewest games in which a move must have been played [default: 20]
+    #[arg(long, value_name = "N", conflicts_with = "search")]
+    pub min_count: Option<Input>,
 
     /// The book gives moves up to this ply [default: 4 past the opening]
     #[arg(long, value_name = "N")]
@@ -48,7 +57,12 @@ impl Study for BookSettings {
         let seed = integer_flag("seed", &self.seed, 0..=u64::MAX)?.unwrap_or(1);
         match &self.search {
             Some(agent) => search::plan(lab, game, agent, search::Reach { plies, opening_plies }, seed),
-            None => Err(Error::bad_input("say where the book's moves come from").with_help("give --search AGENT")),
+            None if !self.from.is_empty() => {
+                let least_games = integer_flag("min-count", &self.min_count, 1..=1_000_000_000)?.unwrap_or(20);
+                mine::plan(lab, game, &self.from, plies, least_games)
+            }
+            None => Err(Error::bad_input("say where the book's moves come from")
+                .with_help("give --search AGENT, or --from FILE")),
         }
     }
 }

@@ -26,7 +26,7 @@ impl GamesCsv {
         let by_seat = ["seat", "score", "nodes", "book"].iter().chain(&counters);
         let by_seat: String = by_seat.flat_map(|name| (1..=seats).map(move |seat| format!("{name}{seat},"))).collect();
         let mut file = export.create(Folder::Data, "games.csv")?;
-        file.write(format!("match,game,round,{by_seat}plies,opening_plies,ending,moves\n").as_bytes())?;
+        file.write(format!("match,game,round,{by_seat}plies,opening_plies,ending,repeat,moves\n").as_bytes())?;
         Ok(Self { file, seats, counters })
     }
 
@@ -58,11 +58,11 @@ impl Rows<'_> {
     pub fn write(&mut self, round: &Round) -> Result<()> {
         self.rounds += 1;
         self.line.clear();
-        round.games.iter().for_each(|game| self.add_row(game));
+        round.games.iter().for_each(|game| self.add_row(game, round.is_repeat));
         self.csv.file.write(&self.line)
     }
 
-    fn add_row(&mut self, game: &GameRecord) {
+    fn add_row(&mut self, game: &GameRecord, is_repeat: bool) {
         self.games += 1;
         let (line, seats) = (&mut self.line, self.csv.seats);
         for number in [self.number, self.games, self.rounds] {
@@ -89,7 +89,7 @@ impl Rows<'_> {
             push_number(line, number.into());
             line.push(b',');
         }
-        for text in [game.ending.name(), ",", &game.moves, "\n"] {
+        for text in [game.ending.name(), if is_repeat { ",1," } else { ",0," }, &game.moves, "\n"] {
             line.extend_from_slice(text.as_bytes());
         }
     }

@@ -125,11 +125,6 @@ impl Tally {
         self
     }
 
-    /// The first agent's score in each round that is not a repeat.
-    pub fn round_scores(&self) -> impl Iterator<Item = Option<f64>> + '_ {
-        self.round_scores.iter().map(|&(score, is_repeat)| (!is_repeat).then_some(f64::from(score)))
-    }
-
     /// How much more the first agent scored here than in `other`, from their differences round by round.
     pub fn lead_over(&self, other: &Self, confidence: Confidence) -> Option<Estimate> {
         let pairs = self.round_scores.iter().zip(&other.round_scores).filter(|(ours, theirs)| !(ours.1 && theirs.1));

@@ -1,0 +1,77 @@
+//! Simultaneous perturbation stochastic approximation (Spall, 1992), with the iterates averaged (Polyak, 1992).
+//!
+//! Each trial nudges every coordinate up or down at once, and compares that point with its opposite.
+
+use super::{Bounds, Point, tail_mean};
+use crate::rules::Rng;
+
+/// How far the two sides of a trial stand from the centre. Games are so noisy that only a bold nudge shows.
+const NUDGE: f64 = 0.5;
+/// Over a whole run, noise alone would move the centre about this many nudges. Averaging makes the choice uncritical.
+const WANDER: f64 = 8.0;
+
+pub(crate) struct Spsa {
+    bounds: Bounds,
+    path: Vec<Point>,
+    signs: Vec<Point>,
+    rate: f64,
+    rng: Rng,
+}
+
+impl Spsa {
+    /// `trials` is how many the whole run will have.
+    pub fn new(start: Point, bounds: Bounds, trials: u64, rng: Rng) -> Self {
+        Self { bounds, path: vec![start], signs: Vec::new(), rate: WANDER / (trials.max(1) as f64).sqrt(), rng }
+    }
+
+    fn centre(&self) -> &Point {
+        &self.path[self.path.len() - 1]
+    }
+
+    /// Pairs of points to compare.
+    pub fn ask(&mut self, trials: usize) -> Vec<[Point; 2]> {
+        let size = self.bounds.0.len();
+        self.signs = (0..trials).map(|_| (0..size).map(|_| self.rng.pick(&[-1.0, 1.0])).collect()).collect();
+        let side = |signs: &Point, way: f64| {
+            self.bounds.clamp(self.centre().iter().zip(signs).map(|(at, sign)| at + way * NUDGE * sign))
+        };
+        self.signs.iter().map(|signs| [side(signs, 1.0), side(signs, -1.0)]).collect()
+    }
+
+    /// For each pair, how much better the first point did, from −1 to 1.
+    pub fn tell(&mut self, leads: &[f64]) {
+        let step = |axis: usize| {
+            self.rate * leads.iter().zip(&self.signs).map(|(lead, signs)| lead * signs[axis]).sum::<f64>()
+        };
+        let next = self
+            .bounds
+            .clamp(self.centre().iter().enumerate().map(|(axis, at)| at + NUDGE * step(axis).clamp(-1.0, 1.0)));
+        self.path.push(next);
+    }
+
+    pub fn best(&self) -> Point {
+        tail_mean(&self.path, 0.4)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_finds_a_peak_from_single_wins_and_losses() {
+        let (peak, mut dice) = ([2.0, -1.0, 0.5, 9.0], Rng::new(2));
+        let strength = |point: &Point| -0.2 * point.iter().zip(peak).map(|(at, peak)| (at - peak).powi(2)).sum::<f64>();
+        let mut spsa = Spsa::new(vec![0.0; 4], Bounds(vec![(-3.0, 3.0); 4]), 20_000, Rng::new(1));
+        for _ in 0..200 {
+            let wins = |[a, b]: &[Point; 2]| dice.unit() < 1.0 / (1.0 + (strength(b) - strength(a)).exp());
+            let leads: Vec<f64> = spsa.ask(100).iter().map(wins).map(|won| if won { 1.0 } else { -1.0 }).collect();
+            spsa.tell(&leads);
+        }
+        assert!(
+            spsa.best().iter().zip([2.0, -1.0, 0.5, 3.0]).all(|(at, peak)| (at - peak).abs() < 0.25),
+            "{:?}",
+            spsa.best()
+        );
+    }
+}

@@ -1,0 +1,118 @@
+//! `tournament`: a round robin or a gauntlet, rated jointly.
+
+use super::match_study::summarise;
+use super::matches::{Pairing, tell_apart, warnings};
+use super::standings::{Record, Standings, find_anchor};
+use super::{Findings, Lab, Outline, Plan, RoundFlags, Schedule, Study, Tables};
+use crate::arena::Entrant;
+use crate::input::{Error, Input, Result, Table};
+use crate::report::counted;
+use crate::store::{Export, Manifest, Store};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct TournamentSettings {
+    /// The game, as NAME or NAME:key=value,key=value
+    #[arg(value_name = "GAME")]
+    pub game: Input,
+
+    /// Two or more agents
+    #[arg(value_name = "AGENT", required = true)]
+    pub agents: Vec<Input>,
+
+    /// Play only the first agent against each of the others
+    #[arg(long)]
+    pub gauntlet: bool,
+
+    /// The label of the agent to rate 0 [default: the ratings average 0]
+    #[arg(long, value_name = "NAME")]
+    pub anchor: Option<Input>,
+
+    #[command(flatten)]
+    pub rounds: RoundFlags,
+}
+
+impl Study for TournamentSettings {
+    fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
+        let game = lab.registry.game(&self.game)?;
+        let (info, rules) = (game.info(), self.rounds.check(1_000)?);
+        if info.seats != 2 {
+            let error = self.game.error(format!("ratings need exactly two seats, and this game has {}", info.seats));
+            return Err(error.with_help("`plylab match` compares agents by win rate"));
+        }
+        if !(2..=super::standings::MOST_PLAYERS).contains(&self.agents.len()) {
+            return Err(Error::bad_input(format!(
+                "a tournament needs from 2 to {} agents",
+                super::standings::MOST_PLAYERS
+            )));
+        }
+        let (mut agents, identities) = lab.entrants(&self.agents, &*game)?;
+        tell_apart(&mut agents);
+        let names: Vec<String> = agents.iter().map(|agent| agent.label.clone()).collect();
+        let anchor = find_anchor(&self.anchor, &names)?;
+
+        let kind = if self.gauntlet { "gauntlet" } else { "round robin" };
+        let title = format!("{}: a {kind} of {}", info.full_title(), counted(names.len() as u64, "agent"));
+        let mut outline = Outline::new("tournament", title, &format!("{} {}", info.name, names.join(" ")), rules.seed);
+        outline.set_game(info);
+        outline.set("agents", agents.iter().map(Entrant::spelled_out).collect::<Vec<_>>());
+        outline.set("gauntlet", self.gauntlet);
+        outline.set("anchor", anchor.map(|anchor| names[anchor].clone()));
+        outline.identify("pairing", kind);
+        identities
+            .iter()
+            .zip(1..)
+            .for_each(|(identity, number)| outline.identify(&format!("agent {number}"), identity));
+        rules.describe(&mut outline);
+
+        let firsts = 0..if self.gauntlet { 1 } else { agents.len() };
+        let pairs: Vec<[usize; 2]> =
+            firsts.flat_map(|first| (first + 1..agents.len()).map(move |second| [first, second])).collect();
+        let pairings = pairs
+            .iter()
+            .map(|pair| Pairing { game: game.clone(), agents: pair.map(|player| agents[player].clone()).into() });
+        let schedule = Schedule::new(lab, &rules, pairings.collect())?;
+        schedule.describe(&mut outline);
+        Ok(Box::new(TournamentPlan { outline, schedule, names, pairs, anchor }))
+    }
+}
+
+struct TournamentPlan {
+    outline: Outline,
+    schedule: Schedule,
+    names: Vec<String>,
+    /// Who plays each match.
+    pairs: Vec<[usize; 2]>,
+    anchor: Option<usize>,
+}
+
+impl Plan for TournamentPlan {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)> {
+        self.schedule.preview(lab, store)
+    }
+
+    fn run(&self, lab: &Lab, store: &Store, export: &mut Export, _: &mut Manifest) -> Result<Findings> {
+        self.schedule.play(lab, store)?;
+        let tallies = self.schedule.tally(lab, store, export, u64::MAX)?;
+        let firsts = self.pairs.iter().zip(tallies.iter().map(|tally| &tally.agents[0]));
+        let records: Vec<Record> = firsts
+            .map(|(&players, first)| Record { players, results: first.results, rounds: first.score.clone() })
+            .collect();
+        let standings = Standings::new(&self.names, &records, self.anchor);
+        let conditions = format!("{} a match, {}", counted(tallies[0].games, "game"), self.schedule.conditions());
+        Ok(Findings {
+            tables: Tables::with_summary(summarise(&self.schedule, &tallies, &Vec::new()))
+                .and("ratings", standings.table()),
+            charts: standings.charts(&self.outline.title, &conditions),
+            verdict: standings.verdict(),
+            warnings: warnings(&self.schedule.matches, &tallies),
+        })
+    }
+
+    fn headline(&self, tables: &Tables) -> Table {
+        Standings::headline(tables.get("ratings"))
+    }
+}

@@ -1,0 +1,161 @@
+//! Where a tuner's candidates play.
+//!
+//! Each batch has one log, named by all that its games depend on. A tune resumes by running its seeded optimiser again
+//! over those logs, so it needs no checkpoint.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::parameters::Parameters;
+use crate::arena::{AgentRequest, AnyGame, Entrant, Lineup, Round, Seating, SharedOpenings, Work, Worker};
+use crate::input::{Input, Result};
+use crate::rules::Stop;
+use crate::store::{Key, Store};
+use crate::studies::Lab;
+use crate::studies::tasks::{Task, run_tasks};
+
+/// The agent being tuned, and the terms on which it plays.
+pub(super) struct Subject {
+    pub game: Arc<dyn AnyGame>,
+    pub request: AgentRequest,
+    pub typed: Input,
+    pub start: Entrant,
+    pub parameters: Parameters,
+    /// Those given with `--against`.
+    pub pool: Vec<Entrant>,
+    pub seating: Seating,
+    pub openings: SharedOpenings,
+    pub seed: u64,
+}
+
+impl Subject {
+    /// The agent with the tuned settings at `values`. One that does not apply is an error.
+    pub fn at(&self, values: &[f64]) -> Result<Entrant> {
+        let (entrant, unused) =
+            self.request.resolve_with(&*self.game, &self.parameters.assignments(values, &self.typed))?;
+        unused.into_iter().next().map_or(Ok(entrant), |unused| Err(unused.error))
+    }
+
+    pub fn is_solitaire(&self) -> bool {
+        self.game.info().seats == 1
+    }
+
+    pub fn lineup(&self, agent: Entrant, opponent: Entrant) -> Lineup {
+        let agents = if self.is_solitaire() { vec![agent] } else { vec![agent, opponent] };
+        Lineup { agents, seating: self.seating, openings: self.openings.clone(), seed: self.seed }
+    }
+
+    pub fn games_a_round(&self) -> u64 {
+        self.lineup(self.start.clone(), self.start.clone()).rotations(self.game.info().seats).len() as u64
+    }
+
+    /// Whether candidates can be compared by playing each other, which takes half the games of a common opponent.
+    pub fn plays_itself(&self) -> bool {
+        self.pool.is_empty() && self.game.info().seats == 2 && self.seating == Seating::Rotate
+    }
+
+    /// Everything besides the bouts that decides their games.
+    pub fn fingerprint(&self) -> String {
+        let agents: Vec<&str> =
+            [&self.start].into_iter().chain(&self.pool).map(|agent| agent.fingerprint.as_str()).collect();
+        let (game, ranges) = (self.game.info().spelled_out(), self.parameters.ranges());
+        format!("{game} {agents:?} {ranges:?} {:?} {} {}", self.seating, self.openings.fingerprint, self.seed)
+    }
+}
+
+/// One round for one candidate.
+#[derive(Debug)]
+pub(super) struct Bout {
+    pub values: Vec<f64>,
+    /// Another candidate; or else the opponents take turns by round, or the start plays if there are none.
+    pub rival: Option<Vec<f64>>,
+    pub round: u64,
+}
+
+pub(super) struct Gym<'a> {
+    pub lab: &'a Lab<'a>,
+    pub subject: &'a Subject,
+    store: &'a Store,
+    next_round: u64,
+    pub games: u64,
+    pub logs: Vec<Key>,
+}
+
+impl<'a> Gym<'a> {
+    pub fn new(lab: &'a Lab<'a>, store: &'a Store, subject: &'a Subject) -> Self {
+        Self { lab, subject, store, next_round: 0, games: 0, logs: Vec::new() }
+    }
+
+    /// Rounds that no candidate has played yet.
+    pub fn fresh_rounds(&mut self, count: u64) -> Range<u64> {
+        self.next_round += count;
+        self.next_round - count..self.next_round
+    }
+
+    /// What `read` makes of each bout's round.
+    pub fn play<T>(&mut self, bouts: &[Bout], status: &str, read: impl Fn(&Round) -> T) -> Result<Vec<T>> {
+        let key = Key::new(["bouts", &self.subject.fingerprint(), &format!("{bouts:?}")]);
+        let (units, weight) = (bouts.len() as u64, self.subject.games_a_round());
+        let task = Task { key: &key, work: &Bouts { subject: self.subject, bouts }, units, weight };
+        run_tasks(self.lab, self.store, &[task], &mut status.to_owned())?;
+        let (mut log, mut round) = (self.store.read(&key)?, Round::default());
+        self.games += units * weight;
+        self.logs.push(key);
+        let each = bouts.iter().map(|_| {
+            round.decode(log.expect_next()?);
+            Ok(read(&round))
+        });
+        each.collect()
+    }
+
+    pub fn scores(&mut self, bouts: &[Bout], status: &str) -> Result<Vec<f64>> {
+        self.play(bouts, status, |round| round.score_of(0))
+    }
+
+    /// For each pair of candidates, how much better the first did on one fresh round, from −1 to 1.
+    pub fn leads(&mut self, pairs: Vec<[Vec<f64>; 2]>, status: &str) -> Result<Vec<f64>> {
+        let rounds = self.fresh_rounds(pairs.len() as u64);
+        if self.subject.plays_itself() {
+            let bouts: Vec<Bout> = pairs
+                .into_iter()
+                .zip(rounds)
+                .map(|([values, rival], round)| Bout { values, rival: Some(rival), round })
+                .collect();
+            return Ok(self.scores(&bouts, status)?.into_iter().map(|score| 2.0 * score - 1.0).collect());
+        }
+        let bouts: Vec<Bout> = pairs
+            .into_iter()
+            .zip(rounds)
+            .flat_map(|(pair, round)| pair.map(|values| Bout { values, rival: None, round }))
+            .collect();
+        Ok(self.scores(&bouts, status)?.chunks(2).map(|scores| scores[0] - scores[1]).collect())
+    }
+}
+
+struct Bouts<'a> {
+    subject: &'a Subject,
+    bouts: &'a [Bout],
+}
+
+impl Work for Bouts<'_> {
+    fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>> {
+        Ok(Box::new((self, stop.clone())))
+    }
+}
+
+impl Worker for (&Bouts<'_>, Stop) {
+    fn run(&mut self, units: Range<u64>, frames: &mut Vec<u8>) -> Result<()> {
+        let (Bouts { subject, bouts }, stop) = (self.0, &self.1);
+        for bout in bouts[units.start as usize..units.end as usize].iter().take_while(|_| !stop.is_raised()) {
+            let opponent = match &bout.rival {
+                Some(rival) => subject.at(rival)?,
+                None => {
+                    subject.pool.get(bout.round as usize % subject.pool.len().max(1)).unwrap_or(&subject.start).clone()
+                }
+            };
+            let contest = subject.game.contest(subject.lineup(subject.at(&bout.values)?, opponent))?;
+            contest.worker(stop)?.run(bout.round..bout.round + 1, frames)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,233 @@
+//! `tune`: searches an agent's numeric settings, for strength or for a target score.
+
+mod charts;
+mod gym;
+mod levels;
+mod methods;
+mod parameters;
+mod strength;
+mod texel;
+
+use self::gym::Subject;
+use self::methods::Method;
+use self::parameters::Parameters;
+use super::matches::{Pairing, RoundRules};
+use super::tasks::estimate_time;
+use super::{Lab, Outline, Plan, RoundFlags, Schedule, Study};
+use crate::arena::Entrant;
+use crate::input::{Input, Result, Table};
+use crate::report::{count, counted};
+use crate::rules::Rng;
+use crate::spec::{AgentFile, choice_flag, real_list_flag};
+use crate::store::{Export, Folder};
+
+const DEFAULT_GAMES: u64 = 10_000;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(mut_arg("games", |games| games.help("The whole budget, the closing match included [default: 10000]")))]
+pub(crate) struct TuneSettings {
+    /// The game, as NAME or NAME:key=value,key=value
+    #[arg(value_name = "GAME")]
+    pub game: Input,
+
+    /// The agent to start from
+    #[arg(value_name = "AGENT")]
+    pub agent: Input,
+
+    /// A numeric setting to tune, with an optional range. Repeat it for more [default: every weight]
+    #[arg(long, value_name = "KEY[=LO..HI]")]
+    pub param: Vec<Input>,
+
+    /// spsa, cmaes or texel; or a chain of them, such as texel,spsa [default: spsa]
+    #[arg(long, value_name = "METHOD")]
+    pub method: Option<Input>,
+
+    /// An opponent to tune against. Repeat it for a pool [default: the candidates play each other]
+    #[arg(long, value_name = "AGENT")]
+    pub against: Vec<Input>,
+
+    /// Make difficulty levels that score this much, such as 0.2,0.5,0.8, by `noise` or by one --param
+    #[arg(long, value_name = "SCORES")]
+    pub target: Option<Input>,
+
+    #[command(flatten)]
+    pub rounds: RoundFlags,
+}
+
+/// What both kinds of tune know before the first game.
+struct Tune {
+    outline: Outline,
+    subject: Subject,
+    rules: RoundRules,
+    /// The whole budget.
+    rounds: u64,
+}
+
+impl Study for TuneSettings {
+    fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
+        let mut tune = self.prepare(lab)?;
+        let (least_rounds, plan): (u64, Box<dyn FnOnce(Tune) -> Box<dyn Plan>>) = match &self.target {
+            Some(typed) => {
+                let targets = self.targets(typed, &tune.subject)?;
+                tune.outline.set("target", targets.clone());
+                tune.outline.identify("target", format!("{targets:?}"));
+                (levels::least_rounds(targets.len()), Box::new(|tune| Box::new(levels::LevelsPlan { tune, targets })))
+            }
+            None => {
+                let chain = self.chain(&tune.subject)?;
+                let names = chain.iter().map(|method| method.name()).collect::<Vec<_>>().join(",");
+                tune.outline.set("method", names.clone());
+                tune.outline.identify("method", names);
+                (
+                    strength::least_rounds(tune.subject.parameters.0.len()),
+                    Box::new(|tune| Box::new(strength::StrengthPlan { tune, chain })),
+                )
+            }
+        };
+        if tune.rounds < least_rounds {
+            let (size, least) =
+                (tune.subject.parameters.0.len() as u64, count(least_rounds * tune.subject.games_a_round()));
+            let message = format!(
+                "{} is too small a budget to tune {}",
+                counted(tune.rules.games, "game"),
+                counted(size, "setting")
+            );
+            let help = format!("the least is {least}, and a clear gain usually takes ten thousand or more");
+            return Err(self.rounds.games.as_ref().unwrap_or(&self.agent).error(message).with_help(help));
+        }
+        Ok(plan(tune))
+    }
+}
+
+impl TuneSettings {
+    fn prepare(&self, lab: &Lab) -> Result<Tune> {
+        let game = lab.registry.game(&self.game)?;
+        let (info, request) = (game.info(), lab.agent(&self.agent, game.info())?);
+        let start = request.resolve(&*game)?;
+        if let Some(against) = self.against.first().filter(|_| info.seats == 1) {
+            return Err(against.error(format!("{} is a solitaire, so there is no opponent", info.name)));
+        }
+        let (pool, pool_identities) = lab.entrants(&self.against, &*game)?;
+        let by_noise = [self.agent.with_text("noise=0..1")];
+        let typed_parameters = if self.target.is_some() && self.param.is_empty() { &by_noise[..] } else { &self.param };
+        let parameters = Parameters::new(typed_parameters, request.declared(info), &start, &self.agent)?;
+        let typed_rules = self.rounds.check(DEFAULT_GAMES)?;
+        let with_book = pool.iter().chain([&start]).any(Entrant::has_book);
+        let (rules, opening_rule) = (typed_rules.settled(info, with_book), typed_rules.opening_rule(info, with_book));
+
+        let mut outline = Outline::new(
+            "tune",
+            format!("{}: tuning {}", info.full_title(), start.label),
+            &format!("{} {}", info.name, start.label),
+            rules.seed,
+        );
+        outline.set_game(info);
+        outline.set("agent", start.spelled_out());
+        outline.set("against", pool.iter().map(Entrant::spelled_out).collect::<Vec<_>>());
+        outline.set("param", parameters.ranges());
+        outline.set("openings", opening_rule.to_string());
+        outline.identify("agent", request.identity(&start));
+        outline.identify("against", pool_identities.join(" & "));
+        outline.identify("param", self.param.iter().map(Input::text).collect::<Vec<_>>().join(" "));
+        typed_rules.describe(&mut outline);
+        let (games, size) = (counted(rules.games, "game"), counted(parameters.0.len() as u64, "setting"));
+        outline.notes.push(format!(
+            "{}: tuning {size} with {games}, {opening_rule}, seed {}",
+            info.full_title(),
+            rules.seed
+        ));
+
+        let openings = game.openings(&opening_rule, rules.seed).map_err(|error| error.at(&rules.openings_flag()))?;
+        let (seating, typed) = (rules.seating(info)?, self.param.first().unwrap_or(&self.agent).clone());
+        let subject = Subject {
+            game: game.clone(),
+            request,
+            typed,
+            start,
+            parameters,
+            pool,
+            seating,
+            openings,
+            seed: rules.seed,
+        };
+        outline.depend_on("an agent or the openings", &subject.fingerprint());
+        // Trying both ends of every range now finds a setting that does not apply, or that needs too much memory.
+        subject.at(&subject.parameters.0.iter().map(|parameter| parameter.low).collect::<Vec<_>>())?;
+        let largest = subject.at(&subject.parameters.0.iter().map(|parameter| parameter.high).collect::<Vec<_>>())?;
+        lab.check_memory(std::iter::repeat_n(&largest, info.seats).chain(&subject.pool))?;
+        Ok(Tune { outline, rounds: rules.games / subject.games_a_round(), subject, rules })
+    }
+
+    fn chain(&self, subject: &Subject) -> Result<Vec<Method>> {
+        let Some(typed) = &self.method else { return Ok(vec![Method::Spsa]) };
+        let links = typed
+            .text()
+            .split([',', '+'])
+            .map(|name| choice_flag("method", &Some(typed.part(name).trimmed()), &Method::ALL));
+        let chain: Vec<Method> = links.collect::<Result<_>>()?;
+        match texel::objection(subject).filter(|_| chain.contains(&Method::Texel)) {
+            Some(why) => Err(typed.error(format!("`texel` cannot tune this: {why}")).with_help("use spsa or cmaes")),
+            None if chain.len() > Method::ALL.len() => Err(typed.error("a chain has at most three methods")),
+            None => Ok(chain),
+        }
+    }
+
+    fn targets(&self, typed: &Input, subject: &Subject) -> Result<Vec<f64>> {
+        let extra = [
+            (self.method.as_ref(), "takes no --method"),
+            (self.param.get(1), "adjusts one setting"),
+            (self.against.get(1), "takes one opponent"),
+        ];
+        if let Some((flag, rule)) = extra.into_iter().find_map(|(flag, rule)| Some((flag?, rule))) {
+            return Err(flag.error(format!("--target {rule}")));
+        }
+        if subject.pool.is_empty() && !subject.is_solitaire() {
+            return Err(typed.error("a target score needs an opponent").with_help("give --against AGENT"));
+        }
+        let targets = real_list_flag("target", typed, 0.0..=1.0)?;
+        if (1..=100).contains(&targets.len()) {
+            Ok(targets)
+        } else {
+            Err(typed.error("give from 1 to 100 scores, such as 0.2,0.5,0.8"))
+        }
+    }
+}
+
+impl Tune {
+    /// Matches of so many `rounds` each, on a seed that the search never saw.
+    fn closing_schedule(&self, lab: &Lab, tables: Vec<Vec<Entrant>>, rounds: u64) -> Result<Schedule> {
+        let mut rules = self.rules.clone();
+        rules.games = rounds * self.subject.games_a_round();
+        rules.seed = Rng::derived(&[self.rules.seed, u64::from_le_bytes(*b"closing!")]).bits() >> 32;
+        Schedule::new(
+            lab,
+            &rules,
+            tables.into_iter().map(|agents| Pairing { game: self.subject.game.clone(), agents }).collect(),
+        )
+    }
+
+    /// Writes the agent at `values` as `NAME.toml`, and gives it with `name` as its label.
+    fn save(&self, name: &str, values: &[f64], export: &mut Export) -> Result<Entrant> {
+        let mut agent = self.subject.at(values)?;
+        let text = AgentFile::text(&self.subject.game.info().spelled_out(), agent.kind, &agent.portable_settings());
+        export.write(Folder::Data, &format!("{name}.toml"), text.as_bytes())?;
+        agent.label = name.into();
+        Ok(agent)
+    }
+
+    fn preview(&self, lab: &Lab) -> Result<(Table, String)> {
+        let (subject, mut table) = (&self.subject, Table::new(["setting", "start", "low", "high"]));
+        for parameter in &subject.parameters.0 {
+            table.push([
+                parameter.name.as_str().into(),
+                parameter.start.into(),
+                parameter.low.into(),
+                parameter.high.into(),
+            ]);
+        }
+        let typical = subject
+            .game
+            .contest(subject.lineup(subject.start.clone(), subject.pool.first().unwrap_or(&subject.start).clone()))?;
+        Ok((table, estimate_time(lab, &[(&*typical, self.rounds)])?))
+    }
+}

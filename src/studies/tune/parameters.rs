@@ -1,0 +1,163 @@
+//! The settings being tuned, and the coordinates in which the optimisers see them.
+
+use crate::arena::Entrant;
+use crate::input::{Input, Result, list_names};
+use crate::spec::{Assignment, Setting, Value, find_setting};
+use crate::stats::optimise::{Bounds, Point};
+
+/// Unless told otherwise, a weight may reach this many times its usual size, with either sign.
+const WEIGHT_REACH: f64 = 30.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Parameter {
+    pub name: String,
+    /// The agent's own value, or the middle of the range if it has none.
+    pub start: f64,
+    pub low: f64,
+    pub high: f64,
+    pub is_integer: bool,
+    /// Coordinates are asinh((value − origin) / unit). Near the origin a step adds, and far from it a step multiplies,
+    /// which suits weights whose right size is unknown.
+    origin: f64,
+    pub unit: f64,
+}
+
+impl Parameter {
+    /// `usual` is the typical size of the agent's weights.
+    fn new(setting: &Setting, range: Option<(f64, f64)>, agent: &Entrant, usual: f64, typed: &Input) -> Result<Self> {
+        let name = setting.name();
+        let (least, most) = setting.numeric_range().ok_or_else(|| {
+            typed
+                .error(format!("`{name}` is not a number, so it cannot be tuned"))
+                .with_help("`plylab sweep` compares its values")
+        })?;
+        let no_value = || {
+            typed
+                .error(format!("the agent has no number for `{name}` to start from"))
+                .with_help(format!("give a range: --param {name}=LO..HI"))
+        };
+        let own = agent.settings.optional_real(name);
+        let start = own.or(range.map(|(low, high)| (low + high) / 2.0)).ok_or_else(no_value)?;
+        let size = start.abs().max(setting.declared_default().and_then(Value::number).map_or(0.0, f64::abs));
+        let size = if size > 0.0 { size } else { usual };
+        let is_free_weight = setting.is_weight() && range.is_none();
+        let (centre, reach) = if is_free_weight { (0.0, WEIGHT_REACH * size) } else { (start, start.abs().max(1.0)) };
+        let (low, high) = range.unwrap_or(((centre - reach).max(least), (centre + reach).min(most)));
+        let is_integer = setting.is_integer();
+        let (origin, unit) = match () {
+            () if is_free_weight => (0.0, size / 2.0),
+            () if low > 0.0 && high >= 20.0 * low && start < high / 4.0 => (0.0, low),
+            // A nudge must reach the neighbouring whole numbers.
+            () => ((low + high) / 2.0, ((high - low) / 4.0).max(if is_integer { 1.5 } else { 0.0 })),
+        };
+        Ok(Self { name: name.into(), start: start.clamp(low, high), low, high, is_integer, origin, unit })
+    }
+
+    pub fn coordinate(&self, value: f64) -> f64 {
+        libm::asinh((value - self.origin) / self.unit)
+    }
+
+    /// Rounded to a whole number, or to as many digits as games could ever tell apart.
+    pub fn value(&self, coordinate: f64) -> f64 {
+        let exact = self.origin + self.unit * libm::sinh(coordinate);
+        let places = if self.is_integer { 0 } else { (3.0 - libm::log10(self.unit).floor()).max(0.0) as usize };
+        format!("{exact:.places$}").parse().unwrap_or(exact).clamp(self.low, self.high) + 0.0
+    }
+
+    pub fn is_at_edge(&self, value: f64) -> bool {
+        [self.low, self.high].iter().any(|&end| {
+            value == end || (!self.is_integer && (self.coordinate(value) - self.coordinate(end)).abs() < 0.15)
+        })
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Parameters(pub Vec<Parameter>);
+
+impl Parameters {
+    /// Each of `typed` is `KEY` or `KEY=LO..HI`. With none, every weight is tuned.
+    pub fn new(typed: &[Input], declared: &[Setting], agent: &Entrant, typed_agent: &Input) -> Result<Self> {
+        let weights =
+            || declared.iter().filter(|setting| setting.is_weight() && agent.settings.get(setting.name()).is_some());
+        let mut sizes: Vec<f64> =
+            weights().map(|setting| agent.settings.real(setting.name()).abs()).filter(|&size| size > 0.0).collect();
+        sizes.sort_by(f64::total_cmp);
+        let usual = sizes.get(sizes.len() / 2).copied().unwrap_or(1.0);
+
+        let mut parameters: Vec<Parameter> = Vec::new();
+        for input in typed {
+            let (key, range) = input
+                .text()
+                .split_once('=')
+                .map_or((input.text(), None), |(key, range)| (key, Some(input.part(range))));
+            let key = input.part(key).trimmed();
+            let setting = &declared[find_setting(agent.kind, declared, &key)?];
+            if parameters.iter().any(|known| known.name == setting.name()) {
+                return Err(key.error(format!("`{key}` is given twice")));
+            }
+            let range = range.filter(|_| setting.is_numeric()).map(|range| parse_range(setting, &range)).transpose()?;
+            parameters.push(Parameter::new(setting, range, agent, usual, &key)?);
+        }
+        if typed.is_empty() {
+            parameters = weights()
+                .map(|setting| Parameter::new(setting, None, agent, usual, typed_agent))
+                .collect::<Result<_>>()?;
+        }
+        if parameters.is_empty() {
+            let numeric: Vec<&str> = declared
+                .iter()
+                .filter(|setting| agent.settings.optional_real(setting.name()).is_some())
+                .map(Setting::name)
+                .collect();
+            let help = format!("name what to tune with --param; its numbers are {}", list_names(&numeric));
+            return Err(typed_agent.error(format!("`{}` has no weights", agent.kind)).with_help(help));
+        }
+        Ok(Self(parameters))
+    }
+
+    pub fn start(&self) -> Vec<f64> {
+        self.0.iter().map(|parameter| parameter.start).collect()
+    }
+
+    pub fn point(&self, values: &[f64]) -> Point {
+        self.0.iter().zip(values).map(|(parameter, &value)| parameter.coordinate(value)).collect()
+    }
+
+    pub fn values(&self, point: &[f64]) -> Vec<f64> {
+        self.0.iter().zip(point).map(|(parameter, &coordinate)| parameter.value(coordinate)).collect()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds(
+            self.0
+                .iter()
+                .map(|parameter| (parameter.coordinate(parameter.low), parameter.coordinate(parameter.high)))
+                .collect(),
+        )
+    }
+
+    pub fn assignments(&self, values: &[f64], typed: &Input) -> Vec<Assignment> {
+        let assign = |(parameter, value): (&Parameter, &f64)| {
+            let value = if parameter.is_integer { value.round() } else { *value };
+            Assignment { key: typed.with_text(&parameter.name), value: typed.with_text(value.to_string()) }
+        };
+        self.0.iter().zip(values).map(assign).collect()
+    }
+
+    pub fn ranges(&self) -> Vec<String> {
+        self.0.iter().map(|parameter| format!("{}={}..{}", parameter.name, parameter.low, parameter.high)).collect()
+    }
+}
+
+fn parse_range(setting: &Setting, range: &Input) -> Result<(f64, f64)> {
+    let malformed =
+        || range.error(format!("`{range}` is not a range")).with_help("write LO..HI, such as w.centre=0..10");
+    let (low, high) = range.text().split_once("..").ok_or_else(malformed)?;
+    let end = |text: &str| setting.parse(&range.part(text).trimmed())?.number().ok_or_else(malformed);
+    match (end(low)?, end(high)?) {
+        (low, high) if high - low > 1e-9 => Ok((low, high)),
+        _ => Err(range
+            .error(format!("the range `{range}` is empty, so there is nothing to search"))
+            .with_help("put the lower end first")),
+    }
+}

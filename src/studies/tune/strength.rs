@@ -1,0 +1,242 @@
+//! Tuning for strength: the search, a look at each setting's effect, and the closing match that alone states the gain.
+
+use super::gym::{Bout, Gym};
+use super::methods::{Method, Step, search};
+use super::{Tune, charts};
+use crate::input::{Cell, Result, Table};
+use crate::report::{counted, points, significant};
+use crate::stats::{Confidence, Estimate, Sample};
+use crate::store::{Export, Folder, Manifest, Store};
+use crate::studies::match_study::summarise;
+use crate::studies::matches::{Figures, Tally, elo_phrase, interval_cells, rate_phrase, warnings};
+use crate::studies::{Findings, Lab, Outline, Plan, Schedule, Tables};
+
+const MOST_CHECKPOINTS: u64 = 10;
+
+pub(super) fn least_rounds(parameters: usize) -> u64 {
+    40 + 6 * parameters as u64
+}
+
+/// How the rounds are shared out.
+struct Budget {
+    search: u64,
+    /// For each of the checkpoints that chart the progress.
+    checkpoint: u64,
+    /// For each of the two values at which each setting's effect is tried.
+    effect: u64,
+    closing: u64,
+}
+
+impl Budget {
+    fn new(rounds: u64, parameters: u64) -> Self {
+        let (closing, checkpoint) = ((rounds / 8).max(10), rounds / 25 / MOST_CHECKPOINTS);
+        let effect = (rounds / 30 / (2 * parameters)).clamp(1, 200);
+        Self {
+            search: rounds - closing - MOST_CHECKPOINTS * checkpoint - 2 * parameters * effect,
+            checkpoint,
+            effect,
+            closing,
+        }
+    }
+}
+
+pub(super) struct StrengthPlan {
+    pub tune: Tune,
+    pub chain: Vec<Method>,
+}
+
+impl Plan for StrengthPlan {
+    fn outline(&self) -> &Outline {
+        &self.tune.outline
+    }
+
+    fn preview(&self, lab: &Lab, _: &Store) -> Result<(Table, String)> {
+        self.tune.preview(lab)
+    }
+
+    fn run(&self, lab: &Lab, store: &Store, export: &mut Export, manifest: &mut Manifest) -> Result<Findings> {
+        let (tune, subject) = (&self.tune, &self.tune.subject);
+        let budget = Budget::new(tune.rounds, subject.parameters.0.len() as u64);
+        let mut gym = Gym::new(lab, store, subject);
+        let progress = lab.progress((tune.rounds - budget.closing) * subject.games_a_round(), "game");
+        let trail = search(&mut gym, &self.chain, budget.search)?;
+        let history = self.history(&trail, &mut gym, budget.checkpoint)?;
+        let mut values = trail[trail.len() - 1].values.clone();
+        let (settings, flags) = self.review(&mut values, &mut gym, budget.effect)?;
+        drop(progress);
+
+        let (mut tuned, mut start) = (tune.save("best", &values, export)?, subject.start.clone());
+        let is_unchanged = tuned.fingerprint == start.fingerprint;
+        (tuned.label, start.label) = ("tuned".into(), "start".into());
+        let tables = if subject.is_solitaire() { vec![vec![tuned], vec![start]] } else { vec![vec![tuned, start]] };
+        let rounds = budget.closing / tables.len() as u64;
+        let schedule = tune.closing_schedule(lab, tables, rounds)?;
+        schedule.play(lab, store)?;
+        let tallies = schedule.tally(lab, store, export, u64::MAX)?;
+        (manifest.matches, manifest.logs) = (schedule.entries(), gym.logs);
+
+        let file = export.folder(Folder::Data).join("best.toml");
+        let verdict =
+            vec![gain(&schedule, &tallies, is_unchanged), format!("The tuned agent is `@{}`.", file.display())];
+        Ok(Findings {
+            charts: charts::of_search(tune, &history, &settings),
+            tables: Tables::with_summary(summarise(&schedule, &tallies, &Vec::new()))
+                .and("history", history)
+                .and("settings", settings),
+            verdict,
+            warnings: [flags, warnings(&schedule.matches, &tallies)].concat(),
+        })
+    }
+
+    fn headline(&self, tables: &Tables) -> Table {
+        Figures::match_headline(tables.summary())
+    }
+
+    fn details(&self, tables: &Tables) -> Option<Table> {
+        let mut table = Table::default();
+        for row in Figures::all(tables.get("settings")) {
+            let text = |column: &str| (column.to_owned(), row.cell(column).clone());
+            table.push_named([
+                text("setting"),
+                row.shown("start", "start", significant),
+                row.shown("tuned", "tuned", significant),
+                text("note"),
+            ]);
+        }
+        Some(table)
+    }
+}
+
+impl StrengthPlan {
+    /// The trail as a table, with a few of its steps measured on the same fresh rounds. Nothing is chosen by them.
+    fn history(&self, trail: &[Step], gym: &mut Gym, rounds: u64) -> Result<Table> {
+        let last = trail.len() - 1;
+        let mut measured: Vec<usize> = (0..MOST_CHECKPOINTS)
+            .map(|index| (index * index) as usize * last / (MOST_CHECKPOINTS as usize - 1).pow(2))
+            .collect();
+        measured.dedup();
+        let fresh = gym.fresh_rounds(rounds);
+        let bouts = measured.iter().flat_map(|&step| {
+            fresh.clone().map(move |round| Bout { values: trail[step].values.clone(), rival: None, round })
+        });
+        let scores = gym.play(&bouts.collect::<Vec<_>>(), "measuring the progress", |round| {
+            (!round.is_repeat).then(|| round.score_of(0))
+        })?;
+
+        let mut history = Table::default();
+        for (index, step) in trail.iter().enumerate() {
+            let mut sample = Sample::default();
+            if let Ok(place) = measured.binary_search(&index) {
+                scores
+                    .iter()
+                    .skip(place * rounds as usize)
+                    .take(rounds as usize)
+                    .flatten()
+                    .for_each(|&score| sample.add(score));
+            }
+            let counts = vec![
+                ("step".into(), index.into()),
+                ("method".into(), step.method.name().into()),
+                ("games".into(), step.games.into()),
+            ];
+            let values = self
+                .tune
+                .subject
+                .parameters
+                .0
+                .iter()
+                .zip(&step.values)
+                .map(|(parameter, &value)| (parameter.name.clone(), value.into()));
+            let losses = step.losses.iter().flat_map(|losses| ["fit_loss", "validation_loss"].into_iter().zip(*losses));
+            let losses = losses.map(|(name, loss)| (name.into(), Cell::rounded(loss, 5)));
+            history.push_named(
+                [counts, interval_cells("score", sample.estimate()), values.collect(), losses.collect()].concat(),
+            );
+        }
+        Ok(history)
+    }
+
+    /// Tries each setting well below and well above its tuned value. One that changes no move goes back to its start,
+    /// since noise alone moved it. Gives a table of the settings, and warnings.
+    fn review(&self, values: &mut [f64], gym: &mut Gym, rounds: u64) -> Result<(Table, Vec<String>)> {
+        const FAR: f64 = 2.5;
+        let (parameters, fresh, mut bouts) = (&self.tune.subject.parameters.0, gym.fresh_rounds(rounds), Vec::new());
+        for (index, parameter) in parameters.iter().enumerate() {
+            for shift in [-FAR, FAR] {
+                let mut values = values.to_vec();
+                values[index] = parameter.value(parameter.coordinate(values[index]) + shift);
+                bouts.extend(fresh.clone().map(|round| Bout { values: values.clone(), rival: None, round }));
+            }
+        }
+        let moves = gym.play(&bouts, "trying each setting", |round| {
+            round.games.iter().map(|game| game.moves.clone()).collect::<Vec<_>>()
+        })?;
+        let tried = counted(rounds * self.tune.subject.games_a_round(), "game");
+
+        let (mut table, mut flags) = (Table::new(["setting", "start", "tuned", "low", "high", "note"]), Vec::new());
+        for ((parameter, value), moves) in parameters.iter().zip(values).zip(moves.chunks(2 * rounds as usize)) {
+            let (name, (below, above)) = (&parameter.name, moves.split_at(rounds as usize));
+            let note = if below == above {
+                *value = parameter.start;
+                flags.push(format!(
+                    "`{name}` has no effect: far apart values changed no move in {tried}, so it keeps its start value"
+                ));
+                "no effect"
+            } else if parameter.is_at_edge(*value) {
+                flags.push(format!(
+                    "`{name}` ended at the edge of its range, {} to {}; try a wider --param {name}=LO..HI",
+                    parameter.low, parameter.high
+                ));
+                "at the edge"
+            } else {
+                ""
+            };
+            table.push([
+                name.as_str().into(),
+                parameter.start.into(),
+                (*value).into(),
+                parameter.low.into(),
+                parameter.high.into(),
+                note.into(),
+            ]);
+        }
+        Ok((table, flags))
+    }
+}
+
+/// The closing match in a sentence.
+fn gain(schedule: &Schedule, tallies: &[Tally], is_unchanged: bool) -> String {
+    let (first, score) = (schedule.first(), tallies[0].agents[0].score.estimate());
+    let lead = |score: Estimate| score.map(|score| score - first.fair_share(0).unwrap_or(0.0));
+    let (lead, amount) = match (tallies, score) {
+        ([tuned, start], _) => {
+            let lead = tuned.lead_over(start, Confidence::USUAL);
+            (
+                lead,
+                lead.map(|lead| {
+                    format!(
+                        "{} points of win rate (95% interval {} to {})",
+                        points(lead.value),
+                        points(lead.low),
+                        points(lead.high)
+                    )
+                }),
+            )
+        }
+        (_, score) if first.info().seats == 2 => (score.map(lead), score.map(|score| elo_phrase(score.into()))),
+        (_, score) => (score.map(lead), score.map(|score| format!("a score of {}", rate_phrase(score)))),
+    };
+    let measured = format!(
+        "{} against its start, over {} on a fresh seed",
+        amount.unwrap_or_default(),
+        counted(tallies[0].games, "game")
+    );
+    match lead {
+        _ if is_unchanged => "Tuning found no gain: the tuned agent is the same as its start.".into(),
+        Some(lead) if lead.low > 0.0 => format!("The tuned agent is stronger: {measured}."),
+        Some(lead) if lead.high < 0.0 => {
+            format!("Tuning found no gain, and the result is weaker: {measured}. Keep the start.")
+        }
+        _ => format!("Tuning found no gain that these games can show: {measured}."),
+    }
+}

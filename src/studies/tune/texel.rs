@@ -1,0 +1,112 @@
+//! Texel's tuning method: logistic regression of results on the features of quiet positions from self-play.
+
+use rayon::prelude::*;
+
+use super::gym::{Bout, Gym, Subject};
+use super::methods::{Method, Step};
+use crate::arena::{AgentRequest, GameRecord};
+use crate::input::{Error, Result};
+use crate::rules::{Rng, Turn};
+use crate::stats::{Observation, fit_logistic, log_loss};
+
+/// Each pass plays with the weights of the one before, so the positions come to be those of good play.
+const PASSES: u64 = 3;
+/// More rounds than this hardly improve a fit of a few dozen weights, so a larger budget is not spent.
+const MOST_ROUNDS_A_PASS: u64 = 10_000;
+/// Positions of one game are much alike, so a few are enough.
+const POSITIONS_A_GAME: usize = 5;
+/// A position is quiet if the game went on for more than this, so that no short forced win decided it.
+const QUIET_PLIES: u32 = 4;
+/// One round in this many is held out for validation, with all of its positions.
+const HELD_OUT_EVERY: usize = 5;
+const RIDGES: [f64; 3] = [1e-4, 3e-3, 1e-1];
+
+/// Why the regression cannot tune these settings, if it cannot.
+pub(super) fn objection(subject: &Subject) -> Option<String> {
+    let stranger = subject.parameters.0.iter().find(|parameter| feature_index(subject, &parameter.name).is_none());
+    match stranger {
+        Some(parameter) => Some(format!("`{}` is not the weight of one of the game's features", parameter.name)),
+        None => subject.is_solitaire().then(|| "it needs self-play".into()),
+    }
+}
+
+fn feature_index(subject: &Subject, setting: &str) -> Option<usize> {
+    subject.game.info().features.iter().position(|feature| setting.strip_prefix("w.") == Some(feature.name))
+}
+
+pub(super) fn fit(gym: &mut Gym, mut values: Vec<f64>, rounds: u64, mut rng: Rng) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    for pass in 1..=PASSES {
+        let rounds = gym.fresh_rounds((rounds / PASSES).min(MOST_ROUNDS_A_PASS));
+        let bouts: Vec<Bout> =
+            rounds.map(|round| Bout { values: values.clone(), rival: Some(values.clone()), round }).collect();
+        let played = gym.play(&bouts, &format!("texel {pass}/{PASSES}"), |round| round.games.clone())?;
+        let (mut fitted, mut held_out) = (Vec::new(), Vec::new());
+        for (index, games) in played.iter().enumerate() {
+            let side = if index % HELD_OUT_EVERY == 0 { &mut held_out } else { &mut fitted };
+            games.iter().for_each(|game| side.extend(quiet_plies(game, &mut rng).into_iter().map(|ply| (game, ply))));
+        }
+        let (fitted, held_out) = (observe(gym, &fitted)?, observe(gym, &held_out)?);
+        let size = values.len() + 1 + gym.subject.game.info().seats;
+        let fits = RIDGES.map(|ridge| fit_logistic(&fitted, size, ridge));
+        let best =
+            fits.iter().min_by(|a, b| log_loss(a, &held_out).total_cmp(&log_loss(b, &held_out))).unwrap_or(&fits[0]);
+        values = as_weights(gym.subject, best).unwrap_or(values);
+        let losses = Some([log_loss(best, &fitted), log_loss(best, &held_out)]);
+        steps.push(Step { method: Method::Texel, games: gym.games, values: values.clone(), losses });
+    }
+    Ok(steps)
+}
+
+fn quiet_plies(game: &GameRecord, rng: &mut Rng) -> Vec<u32> {
+    let mut plies: Vec<u32> = (game.opening_plies..game.plies.saturating_sub(QUIET_PLIES)).collect();
+    rng.shuffle_front(&mut plies, POSITIONS_A_GAME);
+    plies.truncate(POSITIONS_A_GAME);
+    plies
+}
+
+/// For the seat to move: the tuned features, the evaluation by all the others, and a constant for each seat.
+fn observe(gym: &Gym, positions: &[(&GameRecord, u32)]) -> Result<Vec<Observation>> {
+    let (subject, stop, info) = (gym.subject, &gym.lab.stop, gym.subject.game.info());
+    let onlooker = AgentRequest::parse(&"random".into(), info)?.resolve(&*subject.game)?;
+    let tuned: Vec<usize> =
+        subject.parameters.0.iter().filter_map(|parameter| feature_index(subject, &parameter.name)).collect();
+    let weight = |index: usize| subject.start.settings.optional_real(&format!("w.{}", info.features[index].name));
+    let fixed: Vec<(usize, f64)> = (0..info.features.len())
+        .filter(|index| !tuned.contains(index))
+        .filter_map(|index| Some((index, weight(index)?)))
+        .collect();
+    let observe = |&(game, ply): &(&GameRecord, u32)| {
+        let moves = game.moves.split(' ').take(ply as usize).collect::<Vec<_>>().join(" ");
+        // Where the dice are to be rolled there is nothing to analyse, and no seat to speak for.
+        let analysis = subject.game.analyze(&onlooker, &moves.as_str().into(), subject.seed, stop).ok()?;
+        let Turn::Seat(seat) = analysis.position.turn else { return None };
+        let count = |index: usize| f64::from(analysis.features[index]);
+        let rest = fixed.iter().map(|&(index, weight)| weight * count(index)).sum();
+        let features = tuned
+            .iter()
+            .map(|&index| count(index))
+            .chain([rest])
+            .chain((0..info.seats).map(|index| f64::from(index == seat.index())));
+        Some(Observation { features: features.collect(), score: game.seats[seat.index()].score.fraction() })
+    };
+    let observations = gym
+        .lab
+        .thread_pool()?
+        .install(|| positions.par_iter().filter(|_| !stop.is_raised()).filter_map(observe).collect());
+    if stop.is_raised() { Err(Error::interrupted()) } else { Ok(observations) }
+}
+
+/// Only the ratios of weights matter. They are scaled to fit the untuned ones, or else to their own usual sizes.
+fn as_weights(subject: &Subject, coefficients: &[f64]) -> Option<Vec<f64>> {
+    let parameters = &subject.parameters.0;
+    let in_units: f64 =
+        parameters.iter().zip(coefficients).map(|(parameter, value)| value.abs() / (2.0 * parameter.unit)).sum();
+    let divisor =
+        Some(coefficients[parameters.len()]).filter(|&rest| rest > 0.0).unwrap_or(in_units / parameters.len() as f64);
+    let weights = parameters
+        .iter()
+        .zip(coefficients)
+        .map(|(parameter, value)| parameter.value(parameter.coordinate(value / divisor)));
+    (divisor > 0.0 && divisor.is_finite()).then(|| weights.collect())
+}

@@ -3,6 +3,7 @@
 mod book;
 mod budget;
 mod cpu;
+mod expectimax;
 mod greedy;
 mod mcts;
 mod player;
@@ -30,6 +31,7 @@ pub(crate) fn all_agents<G: PerfectInformation>() -> Vec<AgentKind<G>> {
         greedy::kind(),
         search::minimax(),
         search::alphabeta(),
+        expectimax::kind(),
         mcts::kind(),
     ]
 }

@@ -1,0 +1,42 @@
+//! What the evaluation of Fox and Hounds counts.
+
+use super::board::{Board, FOX, HOUND_COUNT};
+use super::line::Line;
+use crate::rules::{Feature, Seat};
+
+/// `black` needs a second flood, so it comes last, where an evaluation that gives it no weight can skip it.
+pub(super) const FEATURES: [Feature; 8] = [
+    Feature::new(
+        "intact",
+        -30.0,
+        "1 if the line is whole; like the rest, as the fox sees it, and negated for the hounds",
+    ),
+    Feature::new("steps", -4.0, "the fox's steps to a green square, if the line is broken"),
+    Feature::new("reachable", 0.5, "the squares that the fox can reach plus 4, if the line is whole"),
+    Feature::new("mobility", 1.0, "the fox's moves"),
+    Feature::new("hound_mobility", 0.0, "the empty squares that a hound can step to"),
+    Feature::new("straggle", 2.0, "rows from the rearmost hound to the foremost"),
+    Feature::new("fox_rows", -1.0, "rows by which the fox is below the rearmost hound"),
+    Feature::new("black", 0.0, "all squares with no path to green, if the line is whole"),
+];
+
+/// The first `used` features are right, and the rest may be left at 0.
+#[inline(always)]
+pub(super) fn count(board: &Board, seat: Seat, used: usize) -> [i32; FEATURES.len()] {
+    let (intact, steps, reachable, black) = match board.line() {
+        Line::Broken { steps } => (0, steps, 0, 0),
+        Line::Whole { room } => (1, 0, room + HOUND_COUNT, if used < FEATURES.len() { 0 } else { board.black_count() }),
+    };
+    let (rearmost, foremost) = (board.hounds.trailing_zeros() as i32 / 4, 7 - board.hounds.leading_zeros() as i32 / 4);
+    let sign = if seat == FOX { 1 } else { -1 };
+    [
+        sign * intact,
+        sign * steps as i32,
+        sign * reachable as i32,
+        sign * board.fox_exits().count_ones() as i32,
+        sign * board.hound_exits(board.hounds).count_ones() as i32,
+        sign * (foremost - rearmost),
+        sign * (board.fox().row() as i32 - rearmost),
+        sign * black as i32,
+    ]
+}

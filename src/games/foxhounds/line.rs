@@ -1,0 +1,91 @@
+//! The hounds' line: whether the fox has a way through it, and how much room it leaves.
+
+use super::board::{Board, HOUND_COUNT, around};
+
+/// What the fox finds by walking round the hounds where they stand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Line {
+    /// The fox has no path to a green square.
+    Whole {
+        /// The squares that it can reach, its own included.
+        room: u32,
+    },
+    /// The fox has a path to a green square.
+    Broken {
+        /// The length of the shortest.
+        steps: u32,
+    },
+}
+
+impl Line {
+    /// Whether the fox has no path to a green square.
+    #[inline(always)]
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Whole { .. })
+    }
+}
+
+/// Which squares a whole line is judged by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Count {
+    /// The fox's room and the hounds' own squares.
+    Reachable,
+    /// Every black square, even those that are closed to the fox.
+    All,
+}
+
+/// A position on one scale, from 0 when the fox has escaped to 127 when it cannot move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank(pub u8);
+
+impl Rank {
+    const TRAPPED: Self = Self(127);
+
+    #[inline(always)]
+    pub fn is_broken(self) -> bool {
+        self.0 < 64
+    }
+}
+
+impl Board {
+    /// The state of the hounds' line.
+    #[inline(always)]
+    pub fn line(&self) -> Line {
+        let (mut reached, mut steps) = (self.fox().bit(), 0);
+        while reached & self.green == 0 {
+            let wider = self.widened(reached);
+            if wider == reached {
+                return Line::Whole { room: reached.count_ones() };
+            }
+            (reached, steps) = (wider, steps + 1);
+        }
+        Line::Broken { steps }
+    }
+
+    #[inline(always)]
+    fn widened(&self, squares: u32) -> u32 {
+        (squares | around(squares)) & !self.hounds
+    }
+
+    /// How many squares have no path to green, the hounds' included.
+    #[inline(always)]
+    pub(super) fn black_count(&self) -> u32 {
+        let mut reached = self.green;
+        while self.widened(reached) != reached {
+            reached = self.widened(reached);
+        }
+        reached.count_zeros()
+    }
+
+    #[inline(always)]
+    pub(super) fn rank(&self, count: Count) -> Rank {
+        if self.fox_exits() == 0 {
+            return Rank::TRAPPED;
+        }
+        match (self.line(), count) {
+            (Line::Broken { steps }, _) => Rank(steps as u8),
+            (Line::Whole { room }, Count::Reachable) => Rank(Rank::TRAPPED.0 - (room + HOUND_COUNT) as u8),
+            (Line::Whole { .. }, Count::All) => Rank(Rank::TRAPPED.0 - self.black_count() as u8),
+        }
+    }
+}

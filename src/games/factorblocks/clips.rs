@@ -1,0 +1,131 @@
+//! Every way that the clips can stand, with the moves and products that follow from it, worked out once.
+
+use std::collections::BTreeSet;
+
+use super::blocks::{Cells, STRIDE};
+
+pub(super) const HIGHEST: u8 = 9;
+/// Three clips on different numbers, each with eight others to go to.
+pub(super) const MOST_MOVES: usize = 24;
+
+/// A move: a clip is placed, or taken to another number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClipMove {
+    /// 0 for a new clip.
+    from: u8,
+    to: u8,
+}
+
+impl ClipMove {
+    /// The number that the clip leaves, unless it is being placed.
+    #[inline(always)]
+    pub fn from(self) -> Option<u8> {
+        (self.from != 0).then_some(self.from)
+    }
+
+    /// The number that the clip goes to, from 1 to 9.
+    #[inline(always)]
+    pub fn to(self) -> u8 {
+        self.to
+    }
+}
+
+/// Names a [`Stand`]. The default has no clip placed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct StandId(pub u8);
+
+/// The numbers that the clips stand on.
+#[derive(Debug)]
+pub(super) struct Stand {
+    /// The cell of their product, or none while clips remain to be placed.
+    pub claim: Cells,
+    /// The cells that one move could claim, if they are free.
+    pub reach: Cells,
+    /// In rising order.
+    pub numbers: Vec<u8>,
+    /// Every move, whether or not its product is free, by rising from-number and then to-number.
+    pub moves: Vec<(ClipMove, StandId)>,
+    /// The same by from-number and to-number. Where there is no such move, it holds the default.
+    next: [[StandId; HIGHEST as usize + 1]; HIGHEST as usize + 1],
+}
+
+impl Stand {
+    #[inline(always)]
+    pub fn after(&self, mv: ClipMove) -> StandId {
+        self.next[usize::from(mv.from)][usize::from(mv.to)]
+    }
+}
+
+/// The board and the stands for one number of clips.
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub clips: usize,
+    /// Cells along each side of the board.
+    pub side: usize,
+    /// Row by row, which is rising order.
+    pub products: Vec<u32>,
+    stands: Vec<Stand>,
+}
+
+pub(super) fn product(numbers: &[u8]) -> u32 {
+    numbers.iter().copied().map(u32::from).product()
+}
+
+/// Each move from `numbers`, with the numbers after it.
+fn successors(numbers: &[u8], clips: usize) -> Vec<(ClipMove, Vec<u8>)> {
+    let origins: BTreeSet<u8> = if numbers.len() < clips { [0].into() } else { numbers.iter().copied().collect() };
+    let moves = origins.into_iter().flat_map(|from| (1..=HIGHEST).map(move |to| ClipMove { from, to }));
+    let apply = |mv: ClipMove| {
+        let mut numbers = numbers.to_vec();
+        match numbers.iter().position(|&number| number == mv.from) {
+            Some(index) => numbers[index] = mv.to,
+            None => numbers.push(mv.to),
+        }
+        numbers.sort_unstable();
+        (mv, numbers)
+    };
+    moves.filter(|mv| mv.from != mv.to).map(apply).collect()
+}
+
+impl Layout {
+    /// Two clips have 36 products and three have 100. Both fill a square, and their stands fit a [`StandId`].
+    pub fn new(clips: usize) -> Self {
+        let mut all = BTreeSet::from([Vec::new()]);
+        for _ in 0..clips {
+            let placed: Vec<_> = all.iter().flat_map(|numbers| successors(numbers, clips)).collect();
+            all.extend(placed.into_iter().map(|(_, numbers)| numbers));
+        }
+        let all: Vec<Vec<u8>> = all.into_iter().collect();
+        let products: BTreeSet<u32> = all.iter().map(|numbers| product(numbers)).collect();
+        let mut layout =
+            Self { clips, side: products.len().isqrt(), products: products.into_iter().collect(), stands: Vec::new() };
+        layout.stands = all.iter().map(|numbers| layout.work_out(numbers, &all)).collect();
+        layout
+    }
+
+    fn work_out(&self, numbers: &[u8], all: &[Vec<u8>]) -> Stand {
+        let (claim, next) = (self.claim_of(numbers), Default::default());
+        let mut stand = Stand { claim, reach: 0, numbers: numbers.to_vec(), moves: Vec::new(), next };
+        for (mv, after) in successors(numbers, self.clips) {
+            let id = StandId(all.partition_point(|earlier| *earlier < after) as u8);
+            stand.reach |= self.claim_of(&after);
+            stand.moves.push((mv, id));
+            stand.next[usize::from(mv.from)][usize::from(mv.to)] = id;
+        }
+        stand
+    }
+
+    fn claim_of(&self, numbers: &[u8]) -> Cells {
+        if numbers.len() == self.clips { self.cell_of(product(numbers)) } else { 0 }
+    }
+
+    /// The cell that holds `product`, or none.
+    pub fn cell_of(&self, product: u32) -> Cells {
+        self.products.binary_search(&product).map_or(0, |index| 1 << (STRIDE * (index / self.side) + index % self.side))
+    }
+
+    #[inline(always)]
+    pub fn stand(&self, id: StandId) -> &Stand {
+        &self.stands[usize::from(id.0)]
+    }
+}

@@ -1,0 +1,71 @@
+//! What the evaluation of FactorBlocks counts, and the order in which to search moves.
+
+use super::blocks::{OpenBlocks, cells_of};
+use super::clips::MOST_MOVES;
+use super::{Board, ClipMove, FactorBlocks};
+use crate::rules::{Feature, Seat};
+
+pub(super) const FEATURES: [Feature; 10] = [
+    Feature::new("own_threes", 20.0, "blocks with three own markers and an empty cell"),
+    Feature::new("own_twos", 5.0, "blocks with two own markers and no opposing one"),
+    Feature::new("own_ones", 1.0, "blocks with one own marker and no opposing one"),
+    Feature::new("own_mobility", 0.1, "free products that one move can claim, on the agent's turn"),
+    Feature::new("own_win_next", 200.0, "1 if it is the agent's turn and it can win at once"),
+    Feature::new("opposing_threes", -20.0, "blocks with three opposing markers and an empty cell"),
+    Feature::new("opposing_twos", -5.0, "blocks with two opposing markers and no own one"),
+    Feature::new("opposing_ones", -1.0, "blocks with one opposing marker and no own one"),
+    Feature::new("opposing_mobility", -0.1, "free products that one move can claim, on the opponent's turn"),
+    Feature::new("opposing_win_next", -200.0, "1 if it is the opponent's turn and it can win at once"),
+];
+
+#[inline(always)]
+fn side_counts(blocks: OpenBlocks, mobility: u32, can_win: bool) -> [i32; FEATURES.len() / 2] {
+    let [threes, twos, ones] = [blocks.threes.count_ones(), blocks.twos.count_ones(), blocks.ones.count_ones()];
+    [threes as i32, twos as i32, ones as i32, mobility as i32, i32::from(can_win)]
+}
+
+#[inline(always)]
+pub(super) fn count(game: &FactorBlocks, board: &Board, seat: Seat) -> [i32; FEATURES.len()] {
+    let (movers, waiters) = game.open_blocks(board);
+    let claimable = game.claimable(board);
+    let mover = side_counts(movers, claimable.count_ones(), cells_of(movers.threes) & claimable != 0);
+    let waiter = side_counts(waiters, 0, false);
+    let (own, opposing) = if seat == board.mover { (mover, waiter) } else { (waiter, mover) };
+    let mut values = [0; FEATURES.len()];
+    values[..own.len()].copy_from_slice(&own);
+    values[own.len()..].copy_from_slice(&opposing);
+    values
+}
+
+/// Wins come first, and moves that hand the opponent a win last. Between them, a move ranks by the blocks that its
+/// cell builds or spoils.
+#[inline(always)]
+pub(super) fn push_in_order(game: &FactorBlocks, board: &Board, moves: &mut Vec<ClipMove>) {
+    let (own, opposing) = game.open_blocks(board);
+    let taken = board.taken();
+    let (wins, dangers) = (cells_of(own.threes), cells_of(opposing.threes) & !taken);
+    let merits =
+        [(wins, 64), (dangers, 8), (cells_of(own.twos), 8), (cells_of(opposing.twos), 4), (cells_of(own.ones), 2)];
+    let listed = &game.layout.stand(board.stand).moves;
+    // Sorting keys: the merit, and then the place in the list, reversed.
+    let (mut keys, mut count) = ([0u16; MOST_MOVES], 0);
+    for (index, &(_, id)) in listed.iter().enumerate() {
+        let next = game.layout.stand(id);
+        if next.claim & taken != 0 {
+            continue;
+        }
+        let mut merit = if next.reach & dangers == 0 { 32 } else { 0 };
+        for (cells, points) in merits {
+            merit += if next.claim & cells != 0 { points } else { 0 };
+        }
+        keys[count] = merit << 8 | (MOST_MOVES - index) as u16;
+        count += 1;
+    }
+    // Counting the higher keys sorts without a branch to mispredict.
+    let first = moves.len();
+    moves.resize(first + count, listed[0].0);
+    for &key in &keys[..count] {
+        let place: u16 = keys.iter().map(|&other| u16::from(other > key)).sum();
+        moves[first + usize::from(place)] = listed[MOST_MOVES - usize::from(key as u8)].0;
+    }
+}

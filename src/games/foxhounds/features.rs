@@ -5,18 +5,19 @@ use super::line::Line;
 use crate::rules::{Feature, Seat};
 
 /// `black` needs a second flood, so it comes last, where an evaluation that gives it no weight can skip it.
-pub(super) const FEATURES: [Feature; 8] = [
+pub(super) const FEATURES: [Feature; 9] = [
     Feature::new(
         "intact",
-        -30.0,
+        -100.0,
         "1 if the line is whole; like the rest, as the fox sees it, and negated for the hounds",
     ),
     Feature::new("steps", -4.0, "the fox's steps to a green square, if the line is broken"),
-    Feature::new("reachable", 0.5, "the squares that the fox can reach plus 4, if the line is whole"),
-    Feature::new("mobility", 1.0, "the fox's moves"),
-    Feature::new("hound_mobility", 0.0, "the empty squares that a hound can step to"),
-    Feature::new("straggle", 2.0, "rows from the rearmost hound to the foremost"),
-    Feature::new("fox_rows", -1.0, "rows by which the fox is below the rearmost hound"),
+    Feature::new("reachable", 1.5, "the squares that the fox can reach plus 4, if the line is whole"),
+    Feature::new("mobility", -0.9, "the fox's moves"),
+    Feature::new("hound_mobility", 0.2, "the empty squares that a hound can step to"),
+    Feature::new("straggle", 3.3, "rows from the rearmost hound to the foremost"),
+    Feature::new("fox_rows", -1.2, "rows by which the fox is below the rearmost hound"),
+    Feature::new("green", -0.7, "squares that no hound can reach"),
     Feature::new("black", 0.0, "all squares with no path to green, if the line is whole"),
 ];
 
@@ -37,6 +38,7 @@ pub(super) fn count(board: &Board, seat: Seat, used: usize) -> [i32; FEATURES.le
         sign * board.hound_exits(board.hounds).count_ones() as i32,
         sign * (foremost - rearmost),
         sign * (board.fox().row() as i32 - rearmost),
+        sign * board.green.count_ones() as i32,
         sign * black as i32,
     ]
 }

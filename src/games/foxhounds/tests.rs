@@ -100,9 +100,9 @@ fn a_whole_line_ranks_by_room_and_a_broken_one_by_steps() {
 #[test]
 fn the_features_are_the_foxs_and_the_hounds_get_their_negatives() {
     let whole = position(&FoxHounds, "30-25 3-7");
-    assert_eq!(feature_values(&FoxHounds, &whole, FOX)[..8], [1, 0, 31, 4, 4, 1, 6, 31]);
+    assert_eq!(feature_values(&FoxHounds, &whole, FOX)[..9], [1, 0, 31, 4, 5, 1, 6, 1, 31]);
     let broken = position(&FoxHounds, "30-25 0-5");
-    assert_eq!(feature_values(&FoxHounds, &broken, HOUNDS)[..8], [0, -5, 0, -4, -4, -1, -6, 0]);
+    assert_eq!(feature_values(&FoxHounds, &broken, HOUNDS)[..9], [0, -5, 0, -4, -4, -1, -6, -2, 0]);
 }
 
 #[test]

@@ -7,15 +7,15 @@ use crate::rules::{Feature, Seat};
 
 pub(super) const FEATURES: [Feature; 6] = [
     Feature::new("progress", 1.0, "squares travelled, 55 for a piece that is off; own minus opposing, as are the rest"),
-    Feature::new("off", 15.0, "pieces that have left the board"),
-    Feature::new("zone", 2.0, "pieces in the loading zone"),
-    Feature::new("gate", -12.0, "pieces in the gate"),
+    Feature::new("off", 30.0, "pieces that have left the board"),
+    Feature::new("zone", 4.0, "pieces in the loading zone"),
+    Feature::new("gate", -20.0, "pieces in the gate"),
     Feature::new(
         "exposure",
-        -0.12,
+        -0.25,
         "for a seat that must wait its turn: each piece's progress plus 8, times the opposing pieces in range of it",
     ),
-    Feature::new("exposure_mover", -0.06, "the same for the seat whose turn it is, which can still run"),
+    Feature::new("exposure_mover", -0.15, "the same for the seat whose turn it is, which can still run"),
 ];
 
 /// What a capture costs besides progress, in squares: the piece has to wait for its number again.

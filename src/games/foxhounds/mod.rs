@@ -57,6 +57,10 @@ impl Game for FoxHounds {
         Ok(Self)
     }
 
+    fn roles(&self) -> &[&'static str] {
+        &["fox", "hounds"]
+    }
+
     fn start(&self, _: &mut Rng) -> Board {
         Board::START
     }

@@ -1,0 +1,68 @@
+//! What the settings fix for a whole game: the shape of the board, and which links block.
+
+use super::board::SEATS;
+use super::holes::Holes;
+use crate::rules::{Seat, Square};
+
+/// The part of the board that one seat plays on.
+#[derive(Clone, Debug)]
+pub(super) struct Field {
+    /// Every hole but those of the opponent's borders.
+    pub holes: Holes,
+    /// Top and bottom, or left and right.
+    pub borders: [Holes; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Layout {
+    pub size: usize,
+    pub own_links_block: bool,
+    fields: [Field; 2],
+    /// The central square in which random openings are played.
+    pub middle: Holes,
+}
+
+/// A hole's place across and along the direction in which `seat` connects.
+#[inline(always)]
+pub(super) fn across_and_along(seat: Seat, square: Square) -> (usize, usize) {
+    let (column, row) = (usize::from(square.column), usize::from(square.row));
+    if seat == Seat::FIRST { (column, row) } else { (row, column) }
+}
+
+impl Layout {
+    pub fn new(size: usize, own_links_block: bool) -> Self {
+        let fields = SEATS.map(|seat| {
+            let holes = Holes::matching(size, |square| (1..size - 1).contains(&across_and_along(seat, square).0));
+            let border = |line| holes & Holes::matching(size, |square| across_and_along(seat, square).1 == line);
+            Field { holes, borders: [border(0), border(size - 1)] }
+        });
+        let rim = (size - size.div_ceil(2).max(3)) / 2;
+        let is_inside = |line: u8| (rim..size - rim).contains(&usize::from(line));
+        let middle = Holes::matching(size, |square| is_inside(square.column) && is_inside(square.row));
+        Self { size, own_links_block, fields, middle }
+    }
+
+    #[inline(always)]
+    pub fn field(&self, seat: Seat) -> &Field {
+        &self.fields[seat.index() % 2]
+    }
+
+    /// Whether `square` is on the board, and not a corner.
+    pub fn has_hole(&self, square: Square) -> bool {
+        usize::from(square.row.max(square.column)) < self.size
+            && self.fields.iter().any(|field| field.holes.contains(square))
+    }
+
+    /// How many lines lie between `line` and the middle one, or the nearer of the middle two.
+    #[inline(always)]
+    pub fn off_centre(&self, line: u8) -> usize {
+        (2 * usize::from(line)).abs_diff(self.size - 1) / 2
+    }
+
+    /// The distance to the nearer side edge plus that to the nearer of top and bottom.
+    #[inline(always)]
+    pub fn centrality(&self, square: Square) -> u16 {
+        let inset = |line: u8| u16::from(line.min(self.size as u8 - 1 - line));
+        inset(square.column) + inset(square.row)
+    }
+}

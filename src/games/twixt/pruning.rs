@@ -1,0 +1,170 @@
+//! The pruning rules `near` and `setups`, and the order of moves.
+
+use super::board::{Board, Move};
+use super::features::SETUP_STEPS;
+use super::holes::{Holes, MAX_SIZE, facing};
+use super::layout::{Layout, across_and_along};
+use super::links::CROSSING_REACH;
+use super::paths::Terrain;
+use crate::rules::{PruningRule, Seat, Square};
+
+pub(super) const RULES: [PruningRule; 2] = [
+    PruningRule::new("near", "holes within a knight's move of a peg").keeping_wins(),
+    PruningRule::new("setups", "wins, blocks, then the best setups, completions, racing links and hammers")
+        .with_keep(16)
+        .keeping_wins()
+        .reading_history(),
+];
+pub(super) const NEAR: usize = 0;
+
+pub(super) fn push_pegs(holes: &Holes, moves: &mut Vec<Move>) {
+    for square in holes.squares() {
+        moves.push(Move::Peg(square));
+    }
+}
+
+/// Appends `holes`: first those that link to an own peg, then those near the opponent's last one, then the rest.
+pub(super) fn push_in_order(board: &Board, holes: Holes, moves: &mut Vec<Move>) {
+    let (own, opposing) = (board.side(board.mover()), board.side(board.mover().opponent()));
+    let linking = holes & own.ways.spread(&own.pegs);
+    let answering = opposing.last.map_or(Holes::NONE, |peg| holes & Holes::around(peg, CROSSING_REACH));
+    for tier in [linking & answering, linking - answering, answering - linking, holes - linking - answering] {
+        push_pegs(&tier, moves);
+    }
+}
+
+pub(super) fn near(layout: &Layout, board: &Board, moves: &mut Vec<Move>) {
+    let area = if board.plies == 0 { layout.middle } else { board.taken().surroundings() };
+    push_in_order(board, area & board.free(layout, board.mover()), moves);
+}
+
+/// Appends at most `keep` holes, and at least one unless `keep` is 0.
+pub(super) fn setups(layout: &Layout, board: &Board, keep: usize, moves: &mut Vec<Move>) {
+    let (mover, limit) = (board.mover(), moves.len().saturating_add(keep));
+    if let Some(wins) = board.winning_holes(layout, mover) {
+        moves.extend(wins.squares().take(keep.min(1)).map(Move::Peg));
+    } else if let Some(threats) = board.winning_holes(layout, mover.opponent()) {
+        push_blocks(layout, board, &threats, moves);
+        moves.truncate(limit);
+    } else {
+        Survey::new(layout, board).push_best(layout, keep, moves);
+    }
+}
+
+/// Appends every peg that leaves the opponent no win in one. If none does, the game is lost, and one try will do.
+fn push_blocks(layout: &Layout, board: &Board, threats: &Holes, moves: &mut Vec<Move>) {
+    let (mover, first) = (board.mover(), moves.len());
+    let (own, free) = (board.side(mover), board.free(layout, mover));
+    let threat = threats.squares().next().unwrap_or_default();
+    let cutting = own.ways.spread(&own.pegs) & Holes::around(threat, CROSSING_REACH);
+    let tries = (cutting | *threats) & free;
+    for square in tries.squares() {
+        let mut blocked = *board;
+        blocked.set_peg(layout, mover, square);
+        if blocked.winning_holes(layout, mover.opponent()).is_none() {
+            moves.push(Move::Peg(square));
+        }
+    }
+    if moves.len() == first {
+        let distance = |hole: &Square| hole.row.abs_diff(threat.row) + hole.column.abs_diff(threat.column);
+        moves.extend(free.squares().min_by_key(distance).map(Move::Peg));
+    }
+}
+
+/// The twelve setups from the last peg of `seat`, and from each end of its best chain.
+fn setup_holes(board: &Board, seat: Seat) -> Holes {
+    let (side, mut holes) = (board.side(seat), Holes::NONE);
+    let (Some(last), Some(leader)) = (side.last, side.leader) else { return holes };
+    let along = |peg: Square| across_and_along(seat, peg).1;
+    let (mut rear, mut front) = (leader, leader);
+    for peg in side.chain_of(leader).squares() {
+        rear = if along(peg) < along(rear) { peg } else { rear };
+        front = if along(peg) > along(front) { peg } else { front };
+    }
+    for peg in [last, rear, front] {
+        for (first, second) in SETUP_STEPS {
+            let (right, down) = facing(seat, (first.0 + second.0, first.1 + second.1));
+            holes.insert_offset(peg, (right, down));
+            holes.insert_offset(peg, (-right, -down));
+        }
+    }
+    holes
+}
+
+/// What each quality adds to the promise of a hole.
+mod merit {
+    pub const OWN_BEST_PATH: u8 = 4;
+    pub const OWN_CLOSE_PATH: u8 = 4;
+    pub const OPPOSING_BEST_PATH: u8 = 3;
+    pub const OPPOSING_CLOSE_PATH: u8 = 3;
+    pub const LINK: u8 = 3;
+    pub const COMPLETION: u8 = 3;
+    pub const SETUP: u8 = 2;
+    pub const HAMMER: u8 = 2;
+    pub const CUT: u8 = 2;
+    pub const NEAR_LAST_PEG: u8 = 2;
+    pub const BLOCK: u8 = 1;
+}
+
+/// What a position without a threat to win offers the seat to move.
+struct Survey {
+    offered: Holes,
+    merits: [(Holes, u8); 11],
+}
+
+impl Survey {
+    fn new(layout: &Layout, board: &Board) -> Self {
+        let (mover, opponent) = (board.mover(), board.mover().opponent());
+        let (own, opposing, free) = (board.side(mover), board.side(opponent), board.free(layout, mover));
+        let [ours, theirs] = [mover, opponent].map(|seat| Terrain::new(layout, board, seat).corridor());
+        let around_last = |reach| opposing.last.map_or(Holes::NONE, |peg| Holes::around(peg, reach));
+        let (linking, near_last_peg) = (own.ways.spread(&own.pegs) & free, around_last(CROSSING_REACH));
+
+        let setups = if own.last.is_some() { setup_holes(board, mover) } else { layout.middle };
+        let racing = linking & ours.close;
+        let joins_two = |&hole: &Square| own.ways.fan(hole, &own.pegs).size() > 1;
+        let completions: Holes = (racing & near_last_peg).squares().filter(joins_two).collect();
+        let hammers = linking & around_last(1);
+        let their_racing = opposing.ways.spread(&opposing.pegs) & theirs.best;
+        let cuts = linking & (their_racing.surroundings() | theirs.best);
+        let blocks = (setup_holes(board, opponent) & theirs.best) | their_racing;
+
+        let on_paths = ours.best | theirs.best;
+        let offered = if on_paths.is_empty() {
+            // Both seats are cut off, so any hole will do for the draw.
+            free.squares().take(1).collect()
+        } else {
+            let choices = [(setups | racing | hammers | cuts | blocks) & free, on_paths & free];
+            choices.into_iter().find(|holes| !holes.is_empty()).unwrap_or(free)
+        };
+        let merits = [
+            (ours.best, merit::OWN_BEST_PATH),
+            (ours.close, merit::OWN_CLOSE_PATH),
+            (theirs.best, merit::OPPOSING_BEST_PATH),
+            (theirs.close, merit::OPPOSING_CLOSE_PATH),
+            (linking, merit::LINK),
+            (completions, merit::COMPLETION),
+            (setups, merit::SETUP),
+            (hammers, merit::HAMMER),
+            (cuts, merit::CUT),
+            (near_last_peg, merit::NEAR_LAST_PEG),
+            (blocks, merit::BLOCK),
+        ];
+        Self { offered, merits }
+    }
+
+    /// Appends the holes with at least half the promise of the best. Of equals, the more central comes first.
+    fn push_best(&self, layout: &Layout, keep: usize, moves: &mut Vec<Move>) {
+        // A rank is promise, centrality, row and column as one number, which sorts much faster than a tuple.
+        let (mut ranks, mut count, mut most) = ([0u32; MAX_SIZE * MAX_SIZE], 0, 0);
+        for square in self.offered.squares() {
+            let promise: u8 = self.merits.iter().map(|(holes, merit)| u8::from(holes.contains(square)) * merit).sum();
+            ranks[count] = u32::from_be_bytes([promise, layout.centrality(square) as u8, square.row, square.column]);
+            (count, most) = (count + 1, most.max(promise));
+        }
+        ranks[..count].sort_unstable();
+        let best = ranks[..count].iter().rev().take(keep).map(|rank| rank.to_be_bytes());
+        let promising = best.take_while(|&[promise, ..]| promise >= most / 2);
+        moves.extend(promising.map(|[_, _, row, column]| Move::Peg(Square { row, column })));
+    }
+}

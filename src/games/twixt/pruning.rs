@@ -98,7 +98,7 @@ mod merit {
     pub const OPPOSING_BEST_PATH: u8 = 3;
     pub const OPPOSING_CLOSE_PATH: u8 = 3;
     pub const LINK: u8 = 3;
-    pub const COMPLETION: u8 = 3;
+    pub const COMPLETION: u8 = 7;
     pub const SETUP: u8 = 2;
     pub const HAMMER: u8 = 2;
     pub const CUT: u8 = 2;

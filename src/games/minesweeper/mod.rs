@@ -1,3 +1,242 @@
-//! Not written yet.
+//! Minesweeper, on boards of up to 64 by 64 cells.
 
-pub(super) fn register(_registry: &mut crate::arena::Registry) {}
+mod book;
+mod cells;
+mod field;
+mod notes;
+mod opening;
+mod probability;
+mod rule_agent;
+#[cfg(test)]
+mod tests;
+
+use self::cells::{CellSet, MAX_SIDE};
+use self::field::MOST_PROTECTED;
+pub use self::field::{Deal, Field};
+use crate::input::{Error, Result};
+use crate::rules::{
+    AgentKind, BuiltInBook, Counter, Counters, Game, Ink, Outcome, Picture, Point, Rng, Score, Seat, Square, Turn,
+    grid_diagram,
+};
+use crate::spec::{Setting, Settings, Value};
+
+/// Width, height and mines.
+const LEVELS: [(&str, [i64; 3]); 3] = [("beginner", [9, 9, 10]), ("intermediate", [16, 16, 40]), ("expert", EXPERT)];
+const EXPERT: [i64; 3] = [30, 16, 99];
+
+const FIRST_ZERO: &str = "first_zero";
+const FIRST_FREED: &str = "first_freed";
+const COUNTERS: [Counter; 2] = [
+    Counter::new(FIRST_ZERO, "1 if the first cell showed 0"),
+    Counter::new(FIRST_FREED, "the first cell's neighbours if it showed 0, without the cascade"),
+];
+
+const GUESSES: &str = "guesses";
+const AGENT_COUNTERS: [Counter; 1] =
+    [Counter::new(GUESSES, "moves after the first that the agent could not prove safe")];
+
+pub(super) fn register(registry: &mut crate::arena::Registry) {
+    registry.add_game_with_secrets::<Minesweeper>();
+}
+
+/// The rules of Minesweeper.
+#[derive(Clone, Debug)]
+pub struct Minesweeper {
+    width: usize,
+    height: usize,
+    mines: usize,
+    /// How far from the first cell no mine lies: 0 or 1.
+    protected_reach: u8,
+    board: CellSet,
+    /// The board in reading order, ready to be shuffled.
+    cells: Vec<Square>,
+    book_pairs: Vec<book::Pair>,
+}
+
+impl Minesweeper {
+    /// How many columns the board has.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// How many rows the board has.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// How many mines the board hides.
+    pub fn mines(&self) -> usize {
+        self.mines
+    }
+
+    /// The cells of the board that touch `cell`, which must itself be on it.
+    pub fn neighbours(&self, cell: Square) -> impl Iterator<Item = Square> + use<> {
+        self.board.around(cell).ring().cells()
+    }
+
+    /// The cell of this board that lower-case `text` names, or why there is none.
+    fn cell_named(&self, text: &str) -> Result<Square, String> {
+        let last = Square::new(self.width - 1, self.height - 1);
+        match Square::parse(text) {
+            Some(cell) if cell.column <= last.column && cell.row <= last.row => Ok(cell),
+            Some(cell) => Err(format!("{cell} is off the board, which runs from a1 to {last}")),
+            None => Err(format!("a cell is a column letter and a row number, from a1 to {last}")),
+        }
+    }
+}
+
+impl Game for Minesweeper {
+    const NAME: &'static str = "minesweeper";
+    const TITLE: &'static str = "Minesweeper";
+    const ABOUT: &'static str = "open every cell that hides no mine, guided by the numbers";
+
+    type State = Deal;
+    type View = Field;
+    type Move = Square;
+
+    fn settings() -> Vec<Setting> {
+        let sizes = |values: [i64; 3]| {
+            ["width", "height", "mines"].map(String::from).into_iter().zip(values.map(Value::Integer)).collect()
+        };
+        let levels = LEVELS.into_iter().map(|(name, values)| (name, sizes(values))).collect();
+        let ([width, height, mines], side) = (EXPERT, MAX_SIDE as i64);
+        vec![
+            Setting::bundle("level", "expert", levels, "9x9 with 10 mines, 16x16 with 40, or 30x16 with 99"),
+            Setting::integer("width", width, 1..=side, "columns"),
+            Setting::integer("height", height, 1..=side, "rows"),
+            Setting::integer("mines", mines, 0..=side * side - 1, "hidden mines"),
+            Setting::choice("start", "safe", &["safe", "opening"], "the first cell is safe, or its neighbours are too"),
+        ]
+    }
+
+    fn new(settings: &Settings) -> Result<Self> {
+        let [width, height, mines] = ["width", "height", "mines"].map(|name| settings.integer(name) as usize);
+        let is_opening = settings.text("start") == "opening";
+        let room = width * height - if is_opening { width.min(3) * height.min(3) } else { 1 };
+        if mines > room {
+            let spared = if is_opening { "the first cell and its neighbours are" } else { "the first cell is" };
+            let message = format!("too many mines: a {width}x{height} board has room for {room}, not {mines}");
+            return Err(Error::bad_input(message).with_help(format!("{spared} kept safe; give mines={room} or fewer")));
+        }
+        let board = CellSet::full(width, height);
+        let (cells, book_pairs) = (board.cells(height).collect(), book::pairs(width, height));
+        Ok(Self { width, height, mines, protected_reach: is_opening.into(), board, cells, book_pairs })
+    }
+
+    fn seats(&self) -> usize {
+        1
+    }
+
+    fn start(&self, rng: &mut Rng) -> Deal {
+        let mut shuffled = self.cells.clone();
+        rng.shuffle_front(&mut shuffled, self.mines + MOST_PROTECTED);
+        Deal::new(&self.board, &shuffled, self.mines)
+    }
+
+    #[inline(always)]
+    fn view(deal: &Deal) -> &Field {
+        deal.field()
+    }
+
+    #[inline(always)]
+    fn turn(&self, deal: &Deal) -> Turn {
+        if deal.field().exploded().is_some() {
+            Turn::Over(Outcome::from_scores(&[Score::LOSS]))
+        } else if deal.field().opened() + self.mines == self.cells.len() {
+            Turn::Over(Outcome::win(Seat::FIRST))
+        } else {
+            Turn::Seat(Seat::FIRST)
+        }
+    }
+
+    fn moves(&self, field: &Field, moves: &mut Vec<Square>) {
+        field.hidden.cells(self.height).for_each(|cell| moves.push(cell));
+    }
+
+    #[inline]
+    fn play(&self, deal: &mut Deal, cell: Square) {
+        if deal.field().opened() == 0 {
+            deal.protect(cell, self.protected_reach);
+        }
+        deal.open(cell);
+    }
+
+    #[inline]
+    fn write_move(&self, cell: Square, text: &mut String) {
+        cell.write(text);
+    }
+
+    fn why_illegal(&self, _: &Field, text: &str) -> Option<String> {
+        Some(self.cell_named(text).map_or_else(|why| why, |cell| format!("{cell} is already open")))
+    }
+
+    #[inline(always)]
+    fn is_legal(&self, field: &Field, cell: Square, _: &mut Vec<Square>) -> bool {
+        field.is_hidden(cell)
+    }
+
+    fn diagram(&self, field: &Field) -> String {
+        grid_diagram(self.width, self.height, |cell| match field.number(cell) {
+            Some(0) => '.',
+            Some(number) => char::from(b'0' + number),
+            None if field.is_hidden(cell) => '#',
+            None => '*',
+        })
+    }
+
+    fn picture(&self, field: &Field) -> Option<Picture> {
+        let mut picture = Picture::grid(self.width, self.height);
+        for &cell in &self.cells {
+            match field.number(cell) {
+                Some(0) => {}
+                Some(number) => picture.label(Point::of(cell), &number.to_string(), 0.65, Ink::Text),
+                None if field.is_hidden(cell) => picture.tile(Point::of(cell), 0.96, Ink::Shade),
+                None => picture.disc(Point::of(cell), 0.34, Ink::Alert),
+            }
+        }
+        Some(picture)
+    }
+
+    fn move_spot(&self, _: &Field, cell: Square) -> Option<Point> {
+        Some(Point::of(cell))
+    }
+
+    fn book(&self) -> Option<BuiltInBook> {
+        Some(BuiltInBook::rule("pairs of cells to guess at the corners, then along the top and bottom edges"))
+    }
+
+    fn book_moves(&self, field: &Field, moves: &mut Vec<(Square, f64)>) {
+        moves.extend(book::offers(self, field).next().map(|cell| (cell, 1.0)));
+    }
+
+    fn counters(&self) -> &[Counter] {
+        &COUNTERS
+    }
+
+    #[inline]
+    fn count(&self, before: &Deal, cell: Square, counters: &mut Counters) {
+        if before.field().opened() == 0 && before.mines_sparing(cell, self.protected_reach).around(cell).is_empty() {
+            counters.set(FIRST_ZERO, Seat::FIRST, 1);
+            counters.set(FIRST_FREED, Seat::FIRST, self.neighbours(cell).count() as u32);
+        }
+    }
+
+    fn agents() -> Vec<AgentKind<Self>> {
+        vec![rule_agent::kind(), probability::kind()]
+    }
+
+    fn check_invariants(&self, deal: &Deal) -> Result<(), String> {
+        let (field, mines) = (deal.field(), deal.mines());
+        let open: Vec<Square> = self.cells.iter().copied().filter(|&cell| field.number(cell).is_some()).collect();
+        if (mines.cells(self.height).count(), open.len()) != (self.mines, field.opened()) {
+            return Err("the mines or the open cells are miscounted".into());
+        }
+        let is_wrong = |&&cell: &&Square| {
+            let touching = self.neighbours(cell).filter(|&other| mines.contains(other)).count() as u8;
+            let cascade_stopped = touching == 0 && self.neighbours(cell).any(|other| field.is_hidden(other));
+            let shows = (field.number(cell), field.numbered.contains(cell));
+            mines.contains(cell) || cascade_stopped || shows != (Some(touching), touching > 0)
+        };
+        open.iter().find(is_wrong).map_or(Ok(()), |cell| Err(format!("{cell} disagrees with the mines around it")))
+    }
+}

@@ -1,0 +1,185 @@
+//! The best guess by exact search, when the layouts are few enough to list.
+//!
+//! A position is the set of layouts that are still possible, and its value is how many of them the best play wins.
+
+use std::ops::Range;
+
+use super::odds::Layouts;
+use crate::rules::{Square, Stop, mix};
+
+/// The effort allowed to one search, in layouts looked at, for each layout that it starts with.
+const EFFORT_PER_LAYOUT: usize = 1_000;
+const TABLE_SIZE: usize = 1 << 14;
+
+/// What a cell shows in a layout, as one bit: 0 to 8, or a mine.
+type Sight = u16;
+const MINE_BIT: usize = 9;
+const MINE: Sight = 1 << MINE_BIT;
+/// Sights are handled eight at a time, which any processor's vector instructions can do.
+const LANES: usize = 8;
+const MAX_CELLS: usize = u64::BITS as usize;
+
+/// The search ran out of effort, or was told to stop.
+struct Abandoned;
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    key: u64,
+    search: u64,
+    wins: u32,
+    /// Otherwise `wins` is only an upper bound.
+    is_exact: bool,
+}
+
+/// What the layouts of a position have in each cell.
+struct Census {
+    sights: [[Sight; LANES]; MAX_CELLS / LANES],
+    mines: [[u16; LANES]; MAX_CELLS / LANES],
+}
+
+#[derive(Default)]
+pub(super) struct Endgame {
+    /// For each layout, a row of `stride` blocks.
+    sights: Vec<[Sight; LANES]>,
+    stride: usize,
+    /// The layouts of every position on the path being searched.
+    stack: Vec<u16>,
+    table: Vec<Entry>,
+    search: u64,
+    effort_left: usize,
+    pub nodes: u64,
+}
+
+impl Endgame {
+    /// The cell that wins the most layouts, and how many. `None` if the search is abandoned.
+    pub fn solve(&mut self, layouts: &Layouts, stop: &Stop) -> Option<(Square, u32)> {
+        self.load(layouts);
+        let all = 0..layouts.mined.len();
+        let (wins, cell) = self.best_move(all, 0, stop).ok()?;
+        Some((layouts.cells[cell], wins))
+    }
+
+    fn load(&mut self, Layouts { cells, mined }: &Layouts) {
+        self.table.resize(TABLE_SIZE, Entry::default());
+        self.search += 1;
+        self.effort_left = EFFORT_PER_LAYOUT * mined.len();
+        self.stride = cells.len().div_ceil(LANES);
+        self.sights.clear();
+        self.sights.resize(self.stride * mined.len(), [0; LANES]);
+        for (index, cell) in cells.iter().enumerate() {
+            let touches = |other: &Square| cell.column.abs_diff(other.column).max(cell.row.abs_diff(other.row)) == 1;
+            let neighbours = cells.iter().rev().fold(0, |bits, other| bits << 1 | u64::from(touches(other)));
+            for (row, layout) in self.sights.chunks_exact_mut(self.stride).zip(mined) {
+                let sight = if layout >> index & 1 == 1 { MINE } else { 1 << (layout & neighbours).count_ones() };
+                row[index / LANES][index % LANES] = sight;
+            }
+        }
+        self.stack.clear();
+        self.stack.extend((0..mined.len()).map(|layout| layout as u16));
+    }
+
+    fn row(&self, layout: u16) -> &[[Sight; LANES]] {
+        &self.sights[usize::from(layout) * self.stride..][..self.stride]
+    }
+
+    /// The wins of a position if they exceed `floor`, and otherwise a bound on them that does not.
+    fn wins(&mut self, position: Range<usize>, floor: u32, stop: &Stop) -> Result<u32, Abandoned> {
+        if position.len() == 1 {
+            return Ok(1);
+        }
+        let key = self.stack[position.clone()].iter().fold(0, |key, &layout| key ^ mix(layout.into()));
+        let place = key as usize % TABLE_SIZE;
+        let known = self.table[place];
+        if (known.key, known.search) == (key, self.search) && (known.is_exact || known.wins <= floor) {
+            return Ok(known.wins);
+        }
+        let (wins, _) = self.best_move(position, floor, stop)?;
+        self.table[place] = Entry { key, search: self.search, wins, is_exact: wins > floor };
+        Ok(wins)
+    }
+
+    fn census(&self, position: Range<usize>) -> Census {
+        let mut census = Census { sights: Default::default(), mines: Default::default() };
+        for (block, (sights, mines)) in census.sights.iter_mut().zip(&mut census.mines).take(self.stride).enumerate() {
+            for &layout in &self.stack[position.clone()] {
+                let seen = self.sights[usize::from(layout) * self.stride + block];
+                *sights = std::array::from_fn(|lane| sights[lane] | seen[lane]);
+                *mines = std::array::from_fn(|lane| mines[lane].wrapping_add(seen[lane] >> MINE_BIT));
+            }
+        }
+        census
+    }
+
+    /// As [`Self::wins`], with the cell to open if the wins are exact.
+    fn best_move(&mut self, position: Range<usize>, floor: u32, stop: &Stop) -> Result<(u32, usize), Abandoned> {
+        self.nodes += 1;
+        self.effort_left =
+            self.effort_left.checked_sub(position.len()).filter(|_| !stop.is_raised()).ok_or(Abandoned)?;
+        let census = self.census(position.clone());
+        let (sights, mines) = (census.sights.as_flattened(), census.mines.as_flattened());
+
+        // A cell that can show only one number tells nothing, so it loses nothing by waiting.
+        let (mut telling, mut count) = ([(0, 0); MAX_CELLS], 0);
+        for cell in 0..self.stride * LANES {
+            let numbers = sights[cell] & !MINE;
+            telling[count] = (mines[cell], cell as u8);
+            count += usize::from(numbers & numbers.wrapping_sub(1) != 0);
+        }
+        let telling = &mut telling[..count];
+        match telling.iter().min() {
+            // With nothing to learn, any play wins just one layout.
+            None => {
+                let uncertain = (0..self.stride * LANES).filter(|&cell| sights[cell] > MINE);
+                return Ok((1, uncertain.min_by_key(|&cell| mines[cell]).unwrap_or_default()));
+            }
+            Some(&(0, safe)) => return Ok((self.wins_after(position, safe.into(), floor, stop)?, safe.into())),
+            Some(_) => telling.sort_unstable(),
+        }
+        let mut best = (floor, 0);
+        for &mut (mines, cell) in telling {
+            if position.len() as u32 - u32::from(mines) <= best.0 {
+                break;
+            }
+            let wins = self.wins_after(position.clone(), cell.into(), best.0, stop)?;
+            if wins > best.0 {
+                best = (wins, cell.into());
+            }
+        }
+        Ok(best)
+    }
+
+    /// As [`Self::wins`], if `cell` is opened next.
+    fn wins_after(&mut self, position: Range<usize>, cell: usize, floor: u32, stop: &Stop) -> Result<u32, Abandoned> {
+        let number = |this: &Self, layout| this.row(layout)[cell / LANES][cell % LANES].trailing_zeros() as usize;
+        let mut sizes = [0; MINE_BIT + 1];
+        self.stack[position.clone()].iter().for_each(|&layout| sizes[number(self, layout)] += 1);
+        let base = self.stack.len();
+        let mut ends = [base; MINE_BIT + 1];
+        (1..=MINE_BIT).for_each(|number| ends[number] = ends[number - 1] + sizes[number - 1]);
+        self.stack.resize(base + position.len(), 0);
+        for index in position.clone() {
+            let layout = self.stack[index];
+            let end = &mut ends[number(self, layout)];
+            self.stack[*end] = layout;
+            *end += 1;
+        }
+
+        // Small parts are cheap, and what they lose tightens the floor for the large ones.
+        let (mut parts, mut count) = ([(0, 0); MINE_BIT + 1], 0);
+        for number in 0..MINE_BIT {
+            parts[count] = (sizes[number], ends[number]);
+            count += usize::from(sizes[number] > 1);
+        }
+        parts[..count].sort_unstable();
+        let mut bound = (position.len() - sizes[MINE_BIT]) as u32;
+        for &(size, end) in &parts[..count] {
+            if bound <= floor {
+                break;
+            }
+            let others = bound - size as u32;
+            bound = others + self.wins(end - size..end, floor.saturating_sub(others), stop)?;
+        }
+        self.stack.truncate(base);
+        Ok(bound)
+    }
+}

@@ -1,0 +1,128 @@
+//! The unknown cells that touch a clue, grouped and put in an order that keeps few clues in progress at a time.
+
+use std::ops::Range;
+
+use super::super::cells::{CellMap, CellSet};
+use super::super::notes::Notes;
+use super::super::{Field, Minesweeper};
+use super::lattice::{Role, SLOTS, Step, TooHard, unit};
+use crate::rules::Square;
+
+/// Cells that clues link to each other, and to no others.
+#[derive(Clone, Debug)]
+pub(super) struct Stretch {
+    pub steps: Range<usize>,
+    pub cells: Range<usize>,
+}
+
+/// A clue of which some cells have a step, and some not yet.
+struct OpenClue {
+    clue: Square,
+    slot: usize,
+    cells_left: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Frontier {
+    pub steps: Vec<Step>,
+    /// The cells of each step in turn.
+    pub cells: Vec<Square>,
+    pub stretches: Vec<Stretch>,
+    /// For a cell of the frontier, its place in `stretches`.
+    pub stretch_of: Box<CellMap<u16>>,
+    /// The unknown cells that touch no clue.
+    pub outside: CellSet,
+    pub outside_count: usize,
+    open: Vec<OpenClue>,
+    queue: Vec<Square>,
+}
+
+impl Frontier {
+    /// `notes` must have no rule left to apply.
+    pub fn survey(&mut self, game: &Minesweeper, field: &Field, notes: &Notes) -> Result<(), TooHard> {
+        self.steps.clear();
+        self.cells.clear();
+        self.stretches.clear();
+        self.open.clear();
+        self.outside.clone_from(notes.unknown());
+        let mut unvisited = notes.clues().clone();
+        for seed in notes.clues().cells(game.height) {
+            if unvisited.contains(seed) {
+                let start = self.farthest_clue(notes, seed, &mut unvisited);
+                self.add_stretch(field, notes, start)?;
+            }
+        }
+        self.outside_count = (0..game.height).map(|row| self.outside.row(row).count_ones() as usize).sum();
+        Ok(())
+    }
+
+    /// An end of the stretch of `seed`. Starting in the middle would keep the clues there waiting to the last.
+    fn farthest_clue(&mut self, notes: &Notes, seed: Square, unvisited: &mut CellSet) -> Square {
+        self.queue.clear();
+        self.queue.push(seed);
+        unvisited.remove(seed);
+        let mut next = 0;
+        while let Some(&clue) = self.queue.get(next) {
+            let cells = notes.unknown().around(clue);
+            for other in unvisited.within_two(clue).filter(|&other| cells.away_from(other).len() < cells.len()) {
+                unvisited.remove(other);
+                self.queue.push(other);
+            }
+            next += 1;
+        }
+        self.queue[next - 1]
+    }
+
+    /// Always finishes the clue that is nearest to being finished.
+    fn add_stretch(&mut self, field: &Field, notes: &Notes, start: Square) -> Result<(), TooHard> {
+        let (first_step, first_cell) = (self.steps.len(), self.cells.len());
+        let mut next = Some(start);
+        while let Some(clue) = next {
+            let (mut members, mut count) = ([(0, clue); 8], 0);
+            for cell in self.outside.around(clue).cells() {
+                members[count] = (clues_touched(notes, cell, clue), cell);
+                count += 1;
+            }
+            members[..count].sort_unstable();
+            for group in members[..count].chunk_by(|a, b| a.0 == b.0) {
+                self.add_step(field, notes, group)?;
+            }
+            next = self.open.iter().min_by_key(|open| open.cells_left).map(|open| open.clue);
+        }
+        self.stretches.push(Stretch { steps: first_step..self.steps.len(), cells: first_cell..self.cells.len() });
+        Ok(())
+    }
+
+    fn add_step(&mut self, field: &Field, notes: &Notes, group: &[(u32, Square)]) -> Result<(), TooHard> {
+        let cells = self.cells.len()..self.cells.len() + group.len();
+        let mut step = Step { cells, clues: 0, new_needs: 0, new_room: 0, role: Role::Free };
+        for &(_, cell) in group {
+            self.cells.push(cell);
+            self.outside.remove(cell);
+            self.stretch_of[cell] = self.stretches.len() as u16;
+        }
+        for clue in notes.clues().around(group[0].1).cells() {
+            let index = self.open.iter().position(|open| open.clue == clue).unwrap_or(self.open.len());
+            if index == SLOTS {
+                return Err(TooHard);
+            } else if index == self.open.len() {
+                let slot = self.open.iter().fold(0u32, |taken, open| taken | 1 << open.slot).trailing_ones() as usize;
+                let room = notes.unknown().around(clue).len();
+                step.new_needs += u128::from(notes.need(field, clue)) * unit(slot);
+                step.new_room += u128::from(room) * unit(slot);
+                self.open.push(OpenClue { clue, slot, cells_left: room });
+            }
+            step.clues += unit(self.open[index].slot);
+            self.open[index].cells_left -= group.len() as u8;
+        }
+        self.open.retain(|open| open.cells_left > 0);
+        self.steps.push(step);
+        Ok(())
+    }
+}
+
+/// The clues around `cell`, as bits of the five by five square around its neighbour `origin`.
+fn clues_touched(notes: &Notes, cell: Square, origin: Square) -> u32 {
+    let bit = |clue: Square| 5 * (clue.row + 2 - origin.row) + (clue.column + 2 - origin.column);
+    notes.clues().around(cell).cells().fold(0, |bits, clue| bits | 1 << bit(clue))
+}

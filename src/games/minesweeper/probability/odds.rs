@@ -1,0 +1,169 @@
+//! Each unknown cell's exact chance of a mine, as things stand or under a supposition.
+
+use super::super::cells::CellMap;
+use super::super::notes::Notes;
+use super::super::{Field, Minesweeper};
+use super::frontier::{Frontier, Stretch};
+use super::lattice::{End, Lattice, Role, Step, TooHard};
+use crate::rules::Square;
+
+/// The most cells that a list of layouts can cover.
+const MAX_LISTED_CELLS: usize = u64::BITS as usize;
+
+/// Every way in which mines can lie on some cells.
+#[derive(Default)]
+pub(super) struct Layouts {
+    pub cells: Vec<Square>,
+    /// Bit `i` is set for a mine on `cells[i]`.
+    pub mined: Vec<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Odds {
+    pub frontier: Frontier,
+    lattice: Lattice,
+    mines: usize,
+    ln_layouts: f64,
+    frontier_risks: Box<CellMap<f64>>,
+    outside_risk: f64,
+    /// The steps of the last supposition, their cells, and how many cells they leave outside.
+    steps: Vec<Step>,
+    cells: Vec<Square>,
+    outside_count: usize,
+    step_risks: Vec<f64>,
+    /// `Free` for every cell, except while steps are being split.
+    roles: Box<CellMap<Role>>,
+    /// Since the last survey.
+    work: usize,
+}
+
+impl Odds {
+    /// Works out the chances for the position. `notes` must have no rule left to apply.
+    pub fn survey(&mut self, game: &Minesweeper, field: &Field, notes: &Notes) -> Result<(), TooHard> {
+        self.frontier.survey(game, field, notes)?;
+        let frontier = &self.frontier;
+        (self.mines, self.work) = (notes.mines_left(), 0);
+        self.lattice.prepare(frontier.cells.len() + frontier.outside_count, self.mines);
+        self.lattice.build(&frontier.steps, frontier.outside_count, self.mines)?;
+        let end = self.lattice.ends().next().ok_or(TooHard)?;
+        self.ln_layouts = self.lattice.ln_count(end).ok_or(TooHard)?;
+        self.outside_risk = self.lattice.risks(end, &mut self.step_risks);
+        for (step, &risk) in frontier.steps.iter().zip(&self.step_risks) {
+            frontier.cells[step.cells.clone()].iter().for_each(|&cell| self.frontier_risks[cell] = risk);
+        }
+        if self.step_risks.iter().all(|risk| risk.is_finite()) { Ok(()) } else { Err(TooHard) }
+    }
+
+    /// The chance of a mine on an unknown cell.
+    #[inline]
+    pub fn risk(&self, cell: Square) -> f64 {
+        if self.frontier.outside.contains(cell) { self.outside_risk } else { self.frontier_risks[cell] }
+    }
+
+    /// The chance of a mine on a cell that touches no clue, if there is one.
+    pub fn outside_risk(&self) -> Option<f64> {
+        (self.frontier.outside_count > 0).then_some(self.outside_risk)
+    }
+
+    /// The multiplications spent on forward passes since the survey.
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
+    /// Counts the layouts in which these unknown cells, at most eight of each role, are as supposed. There is an end
+    /// for each number of mines that the watched ones may hold.
+    pub fn suppose(&mut self, supposed: &[(Square, Role)]) -> Result<impl Iterator<Item = End> + use<>, TooHard> {
+        supposed.iter().for_each(|&(cell, role)| self.roles[cell] = role);
+        self.split_steps(supposed);
+        supposed.iter().for_each(|&(cell, _)| self.roles[cell] = Role::Free);
+        let built = self.lattice.build(&self.steps, self.outside_count, self.mines);
+        self.work += self.lattice.work();
+        built.map(|()| self.lattice.ends())
+    }
+
+    /// The stretches that the supposition touches go last, so that its ends share all the work on the others.
+    fn split_steps(&mut self, supposed: &[(Square, Role)]) {
+        let Self { frontier, steps, cells, roles, .. } = self;
+        let is_touched = |index: usize| {
+            let lies_in = |cell| !frontier.outside.contains(cell) && usize::from(frontier.stretch_of[cell]) == index;
+            supposed.iter().any(|&(cell, _)| lies_in(cell))
+        };
+        steps.clear();
+        cells.clone_from(&frontier.cells);
+        for (_, stretch) in frontier.stretches.iter().enumerate().filter(|(index, _)| !is_touched(*index)) {
+            steps.extend_from_slice(&frontier.steps[stretch.steps.clone()]);
+        }
+        for (_, stretch) in frontier.stretches.iter().enumerate().filter(|(index, _)| is_touched(*index)) {
+            frontier.steps[stretch.steps.clone()].iter().for_each(|step| split(step.clone(), cells, roles, steps));
+        }
+        cells.extend(supposed.iter().map(|&(cell, _)| cell).filter(|&cell| frontier.outside.contains(cell)));
+        split(Step { cells: frontier.cells.len()..cells.len(), ..Step::default() }, cells, roles, steps);
+        self.outside_count = frontier.outside_count + frontier.cells.len() - cells.len();
+    }
+
+    /// The chance of an end of the last supposition.
+    pub fn chance(&mut self, end: End) -> f64 {
+        self.lattice.ln_count(end).map_or(0.0, |ln_count| libm::exp(ln_count - self.ln_layouts))
+    }
+
+    /// The chances of a mine at a possible end of the last supposition: for groups of cells, and for the cells outside
+    /// if any are left.
+    pub fn risks_at(&mut self, end: End) -> (impl Iterator<Item = (&[Square], f64)> + Clone, Option<f64>) {
+        let outside_risk = self.lattice.risks(end, &mut self.step_risks);
+        let groups = self.steps.iter().map(|step| &self.cells[step.cells.clone()]);
+        (groups.zip(self.step_risks.iter().copied()), (self.outside_count > 0).then_some(outside_risk))
+    }
+
+    /// Lists the layouts of all the unknown cells, unless there are more than `most`.
+    pub fn list_all(&mut self, game: &Minesweeper, most: usize, layouts: &mut Layouts) -> Option<()> {
+        let frontier = &self.frontier;
+        if frontier.cells.len() + frontier.outside_count > MAX_LISTED_CELLS || !is_within(self.ln_layouts, most) {
+            return None;
+        }
+        self.lattice.build(&frontier.steps, frontier.outside_count, self.mines).ok()?;
+        layouts.cells.clone_from(&frontier.cells);
+        layouts.cells.extend(frontier.outside.cells(game.height));
+        self.list(most, layouts)
+    }
+
+    /// Lists the layouts of a stretch if it is a game of its own: it touches no other unknown cell, and always holds
+    /// the same number of mines. Nothing learnt elsewhere can then bear on it.
+    pub fn list_pocket(&mut self, notes: &Notes, index: usize, most: usize, layouts: &mut Layouts) -> Option<()> {
+        let frontier = &self.frontier;
+        let Stretch { steps, cells } = frontier.stretches[index].clone();
+        let (steps, cells) = (&frontier.steps[steps], &frontier.cells[cells]);
+        let is_inside = |cell| !frontier.outside.contains(cell) && usize::from(frontier.stretch_of[cell]) == index;
+        if cells.len() > MAX_LISTED_CELLS
+            || !cells.iter().all(|&cell| notes.unknown().around(cell).cells().all(is_inside))
+        {
+            return None;
+        }
+        self.lattice.build(steps, 0, self.mines).ok()?;
+        let mines = self.lattice.fixed_mines(self.lattice.ends().next()?)?;
+        self.lattice.build(steps, 0, mines).ok()?;
+        cells.clone_into(&mut layouts.cells);
+        self.list(most, layouts)
+    }
+
+    fn list(&mut self, most: usize, layouts: &mut Layouts) -> Option<()> {
+        let end = self.lattice.ends().next()?;
+        layouts.mined.clear();
+        is_within(self.lattice.ln_count(end)?, most).then(|| self.lattice.list(end, &mut layouts.mined))
+    }
+}
+
+fn is_within(ln_count: f64, most: usize) -> bool {
+    ln_count < libm::log(most as f64 + 0.5)
+}
+
+/// Appends a step for the cells of each role.
+#[inline]
+fn split(mut step: Step, cells: &mut [Square], roles: &CellMap<Role>, steps: &mut Vec<Step>) {
+    let group = &mut cells[step.cells.clone()];
+    group.sort_unstable_by_key(|&cell| roles[cell] as u8);
+    for part in group.chunk_by(|&a, &b| roles[a] == roles[b]) {
+        let start = step.cells.start;
+        steps.push(Step { cells: start..start + part.len(), role: roles[part[0]], ..step });
+        (step.cells.start, step.new_needs, step.new_room) = (start + part.len(), 0, 0);
+    }
+}

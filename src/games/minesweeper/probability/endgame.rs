@@ -8,7 +8,7 @@ use super::odds::Layouts;
 use crate::rules::{Square, Stop, mix};
 
 /// The effort allowed to one search, in layouts looked at, for each layout that it starts with.
-const EFFORT_PER_LAYOUT: usize = 1_000;
+const EFFORT_PER_LAYOUT: usize = 2_000;
 const TABLE_SIZE: usize = 1 << 14;
 
 /// What a cell shows in a layout, as one bit: 0 to 8, or a mine.
@@ -51,12 +51,12 @@ pub(super) struct Endgame {
 }
 
 impl Endgame {
-    /// The cell that wins the most layouts, and how many. `None` if the search is abandoned.
-    pub fn solve(&mut self, layouts: &Layouts, stop: &Stop) -> Option<(Square, u32)> {
+    /// The cell that wins the most layouts. `None` if the search is abandoned.
+    pub fn solve(&mut self, layouts: &Layouts, stop: &Stop) -> Option<Square> {
         self.load(layouts);
         let all = 0..layouts.mined.len();
-        let (wins, cell) = self.best_move(all, 0, stop).ok()?;
-        Some((layouts.cells[cell], wins))
+        let (_, cell) = self.best_move(all, 0, stop).ok()?;
+        Some(layouts.cells[cell])
     }
 
     fn load(&mut self, Layouts { cells, mined }: &Layouts) {
@@ -82,10 +82,10 @@ impl Endgame {
         &self.sights[usize::from(layout) * self.stride..][..self.stride]
     }
 
-    /// The wins of a position if they exceed `floor`, and otherwise a bound on them that does not.
+    /// The wins of a position of two or more layouts if they exceed `floor`, and otherwise a bound on them that does not.
     fn wins(&mut self, position: Range<usize>, floor: u32, stop: &Stop) -> Result<u32, Abandoned> {
-        if position.len() == 1 {
-            return Ok(1);
+        if let [one, other] = self.stack[position.clone()] {
+            return Ok(1 + u32::from(self.can_tell_apart(one, other)));
         }
         let key = self.stack[position.clone()].iter().fold(0, |key, &layout| key ^ mix(layout.into()));
         let place = key as usize % TABLE_SIZE;
@@ -96,6 +96,12 @@ impl Endgame {
         let (wins, _) = self.best_move(position, floor, stop)?;
         self.table[place] = Entry { key, search: self.search, wins, is_exact: wins > floor };
         Ok(wins)
+    }
+
+    /// Whether a cell that is safe in both layouts shows different numbers in them.
+    fn can_tell_apart(&self, one: u16, other: u16) -> bool {
+        let sights = self.row(one).as_flattened().iter().zip(self.row(other).as_flattened());
+        sights.fold(false, |found, (one, other)| found | ((one != other) & ((one | other) < MINE)))
     }
 
     fn census(&self, position: Range<usize>) -> Census {

@@ -68,7 +68,8 @@ impl Guesser {
         }
         self.gather(game, notes, odds);
         let must_end = |odds: &Odds, context: &Context| odds.work() > MAX_WORK || context.stop().is_raised();
-        for candidate in &mut self.candidates {
+        // A twin is as likely as its layout, so a cell that is mostly mined cannot owe all its risk to twins.
+        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.safety > 0.5 - ROUNDING) {
             if must_end(odds, context) || self.tastes.twins == 0.0 {
                 break;
             }

@@ -29,11 +29,16 @@ pub(super) fn kind() -> AgentKind<Minesweeper> {
             vec![
                 first_setting(),
                 Setting::integer("candidates", 16, 0..=100, "cells to look into before a guess; 0 takes the safest"),
-                Setting::integer("endgame", 500, 0..=20_000, "search exactly when at most this many layouts are left"),
-                Setting::real("w.next_risk", 1.0, 0.0..=10.0, "the cost of the risk in the guess after this one"),
-                Setting::real("w.stall", 0.04, 0.0..=1.0, "the cost of having to guess again, whatever the risk"),
-                Setting::real("w.relief", 0.25, 0.0..=1.0, "the share of those costs that each safe cell found leaves"),
-                Setting::real("w.twins", 1.0, 0.0..=10.0, "the credit for risk that a fifty-fifty would bring anyway"),
+                Setting::integer(
+                    "endgame",
+                    2_000,
+                    0..=20_000,
+                    "search exactly when at most this many layouts are left",
+                ),
+                Setting::real("w.next_risk", 0.9, 0.0..=10.0, "the cost of the risk in the guess after this one"),
+                Setting::real("w.stall", 0.03, 0.0..=1.0, "the cost of having to guess again, whatever the risk"),
+                Setting::real("w.relief", 0.4, 0.0..=1.0, "the share of those costs that each safe cell found leaves"),
+                Setting::real("w.twins", 0.8, 0.0..=10.0, "the credit for risk that a fifty-fifty would bring anyway"),
             ]
         })
         .with_counters(&AGENT_COUNTERS)
@@ -112,9 +117,9 @@ impl Probability {
         let mut stretches = 0..odds.frontier.stretches.len();
         (stretches.find_map(|index| odds.list_pocket(notes, index, *most_layouts, layouts)))
             .or_else(|| odds.list_all(game, *most_layouts, layouts))?;
-        let solution = endgame.solve(layouts, context.stop());
+        let best = endgame.solve(layouts, context.stop());
         context.add_nodes(std::mem::take(&mut endgame.nodes));
-        solution.map(|(cell, _)| cell)
+        best
     }
 
     /// Of equally safe cells, the one with the fewest unknown neighbours is likeliest to show 0.

@@ -6,10 +6,12 @@ use crate::rules::Square;
 
 /// The most cells along a side.
 pub(super) const MAX_SIDE: usize = 64;
+/// The empty rows at each end of a [`CellSet`].
+const MARGIN: usize = 2;
 
 /// `bits` and the bits beside them.
 #[inline(always)]
-const fn widened(bits: u64) -> u64 {
+pub(super) const fn widened(bits: u64) -> u64 {
     bits | bits << 1 | bits >> 1
 }
 
@@ -21,6 +23,13 @@ pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         lowest
     })
+}
+
+/// The cells of a square that reaches `reach` from `centre`, given as one byte a row.
+#[inline(always)]
+fn cells_near(centre: Square, reach: usize, bits: u64) -> impl Iterator<Item = Square> {
+    let (column, row) = (usize::from(centre.column), usize::from(centre.row));
+    ones(bits).map(move |bit| Square::new(column + bit % 8 - reach, row + bit / 8 - reach))
 }
 
 /// Some of the nine cells at and around `centre`.
@@ -61,18 +70,65 @@ impl Patch {
     /// In reading order.
     #[inline(always)]
     pub fn cells(self) -> impl Iterator<Item = Square> {
-        let (column, row) = (usize::from(self.centre.column), usize::from(self.centre.row));
-        ones(self.bits.into()).map(move |bit| Square::new(column + bit % 8 - 1, row + bit / 8 - 1))
+        cells_near(self.centre, 1, self.bits.into())
+    }
+
+    /// The members of `set`, other than the centre, that touch two or more of these cells.
+    #[inline(always)]
+    pub fn touched_twice_by(self, set: &CellSet) -> impl Iterator<Item = Square> + use<> {
+        // With a byte a row, the whole five by five square can be counted as if it were one row.
+        let cells = u64::from(self.bits) << 9;
+        let [_, twos, fours, eights] = RowNumbers::counting([cells << 8, cells, cells >> 8]).0;
+        cells_near(self.centre, 2, set.five_by_five(self.centre) & (twos | fours | eights) & !(1 << 18))
     }
 }
 
-/// A set of cells. An empty row above and below spares neighbourhoods a test for the border.
+/// A number up to 15 for each cell of a row, as one word for each binary digit, so that a whole row is compared at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct RowNumbers([u64; 4]);
+
+impl RowNumbers {
+    /// For each cell of the middle row, how many of the nine cells at and around it are set.
+    #[inline(always)]
+    pub fn counting(rows: [u64; 3]) -> Self {
+        let sum = |[a, b, c]: [u64; 3]| (a ^ b ^ c, a & b | c & (a ^ b));
+        let across = |bits: u64| sum([bits << 1, bits, bits >> 1]);
+        let (column_ones, column_twos) = sum(rows);
+        let ((ones, carried), (twos, fours)) = (across(column_ones), across(column_twos));
+        Self([ones, twos ^ carried, fours ^ (twos & carried), fours & twos & carried])
+    }
+
+    /// The columns in which the two agree.
+    #[inline(always)]
+    pub fn matching(&self, other: Self) -> u64 {
+        !(0..4).fold(0, |differing, digit| differing | self.0[digit] ^ other.0[digit])
+    }
+
+    /// The columns that hold 0.
+    #[inline(always)]
+    pub fn zeros(&self) -> u64 {
+        self.matching(Self::default())
+    }
+
+    #[inline(always)]
+    pub fn get(&self, column: u8) -> u8 {
+        (0..4).fold(0, |number, digit| number | (self.0[digit] >> column & 1) << digit) as u8
+    }
+
+    /// Takes the numbers in `columns`, which must be 0 so far, from `source`.
+    #[inline(always)]
+    pub fn fill(&mut self, columns: u64, source: Self) {
+        (0..4).for_each(|digit| self.0[digit] |= source.0[digit] & columns);
+    }
+}
+
+/// A set of cells. Empty rows above and below spare neighbourhoods a test for the border.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct CellSet([u64; MAX_SIDE + 2]);
+pub(super) struct CellSet([u64; MAX_SIDE + 2 * MARGIN]);
 
 impl Default for CellSet {
     fn default() -> Self {
-        Self([0; MAX_SIDE + 2])
+        Self([0; MAX_SIDE + 2 * MARGIN])
     }
 }
 
@@ -80,18 +136,29 @@ impl CellSet {
     /// Every cell of a board.
     pub fn full(width: usize, height: usize) -> Self {
         let mut set = Self::default();
-        set.0[1..=height].fill(u64::MAX >> (MAX_SIDE - width));
+        set.0[MARGIN..][..height].fill(u64::MAX >> (MAX_SIDE - width));
         set
     }
 
     #[inline(always)]
     pub fn row(&self, row: usize) -> u64 {
-        self.0[row % MAX_SIDE + 1]
+        self.0[row % MAX_SIDE + MARGIN]
     }
 
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut u64 {
-        &mut self.0[row % MAX_SIDE + 1]
+        &mut self.0[row % MAX_SIDE + MARGIN]
+    }
+
+    /// The rows above, at and below `row`.
+    #[inline(always)]
+    pub fn band(&self, row: usize) -> [u64; 3] {
+        std::array::from_fn(|line| self.0[row % MAX_SIDE + MARGIN - 1 + line])
+    }
+
+    #[inline(always)]
+    pub fn set_band(&mut self, row: usize, band: [u64; 3]) {
+        self.0[row % MAX_SIDE + MARGIN - 1..][..3].copy_from_slice(&band);
     }
 
     #[inline(always)]
@@ -112,21 +179,34 @@ impl CellSet {
     /// The members at and around `centre`.
     #[inline(always)]
     pub fn around(&self, centre: Square) -> Patch {
-        let (columns, top) = (widened(1 << centre.column), usize::from(centre.row) % MAX_SIDE);
-        let row = |row: usize| (self.0[row] & columns).rotate_right(u32::from(centre.column).wrapping_sub(1)) as u32;
-        Patch { centre, bits: row(top) | row(top + 1) << 8 | row(top + 2) << 16 }
+        let (columns, shift) = (widened(1 << centre.column), u32::from(centre.column).wrapping_sub(1));
+        let [above, at, below] = self.band(centre.row.into()).map(|row| (row & columns).rotate_right(shift) as u32);
+        Patch { centre, bits: above | at << 8 | below << 16 }
     }
 
     /// The members at most two columns and two rows from `centre`: those whose neighbourhoods can overlap its own.
     #[inline(always)]
     pub fn within_two(&self, centre: Square) -> impl Iterator<Item = Square> + use<> {
-        let (column, row) = (usize::from(centre.column), usize::from(centre.row));
-        let columns = widened(widened(1 << column));
-        let mut bits = 0;
-        for line in row.saturating_sub(2)..(row + 3).min(MAX_SIDE) {
-            bits |= (self.row(line) & columns).rotate_right((column as u32).wrapping_sub(2)) << (8 * (line + 2 - row));
-        }
-        ones(bits).map(move |bit| Square::new(column + bit % 8 - 2, row + bit / 8 - 2))
+        cells_near(centre, 2, self.five_by_five(centre))
+    }
+
+    #[inline(always)]
+    fn five_by_five(&self, centre: Square) -> u64 {
+        let (columns, shift) = (widened(widened(1 << centre.column)), u32::from(centre.column).wrapping_sub(2));
+        let rows = &self.0[usize::from(centre.row) % MAX_SIDE..][..5];
+        rows.iter().rev().fold(0, |bits, row| bits << 8 | (row & columns).rotate_right(shift))
+    }
+
+    /// A bit for each of the first `height` rows in which the sets differ.
+    #[inline(always)]
+    pub fn rows_unlike(&self, other: &Self, height: usize) -> u64 {
+        let rows = self.0[MARGIN..][..height].iter().zip(&other.0[MARGIN..][..height]);
+        rows.rev().fold(0, |bits, (own, others)| 2 * bits + u64::from(own != others))
+    }
+
+    /// How many members the first `height` rows have.
+    pub fn len(&self, height: usize) -> usize {
+        (0..height).map(|row| self.row(row).count_ones() as usize).sum()
     }
 
     /// The members in the first `height` rows, in reading order.
@@ -151,32 +231,62 @@ impl Worklist {
         self.rows |= u64::from(columns != 0) << row;
     }
 
+    /// Adds cells of the rows above, at and below `row`.
+    #[inline(always)]
+    pub fn add_band(&mut self, row: usize, band: [u64; 3]) {
+        let before = self.cells.band(row);
+        self.cells.set_band(row, std::array::from_fn(|line| before[line] | band[line]));
+        self.rows |= rows_used(row, band);
+    }
+
     /// Adds these cells of `row` and all their neighbours.
     #[inline(always)]
     pub fn add_around(&mut self, row: usize, columns: u64) {
-        self.cells.0[row % MAX_SIDE..][..3].iter_mut().for_each(|line| *line |= widened(columns));
-        self.rows |= widened(u64::from(columns != 0) << row);
+        self.add_band(row, [widened(columns); 3]);
     }
 
-    /// Takes out the first cell that is in `wanted`, and drops the unwanted ones before it.
+    /// The first cell that is in `wanted`. Those before it are dropped.
     #[inline(always)]
-    pub fn pop_among(&mut self, wanted: &CellSet) -> Option<Square> {
+    pub fn first_among(&mut self, wanted: &CellSet) -> Option<Square> {
         while self.rows != 0 {
             let row = self.rows.trailing_zeros() as usize;
-            let columns = self.cells.row(row) & wanted.row(row);
-            let rest = columns & columns.wrapping_sub(1);
-            *self.cells.row_mut(row) = rest;
-            self.rows &= !(u64::from(rest == 0) << row);
-            if columns != 0 {
+            let columns = self.cells.row_mut(row);
+            *columns &= wanted.row(row);
+            if *columns != 0 {
                 return Some(Square::new(columns.trailing_zeros() as usize, row));
             }
+            self.rows &= self.rows - 1;
         }
         None
     }
+
+    #[inline(always)]
+    pub fn contains(&self, cell: Square) -> bool {
+        self.cells.contains(cell)
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, cell: Square) {
+        self.cells.remove(cell);
+    }
+
+    /// Takes out the first row that may hold any cells.
+    #[inline(always)]
+    pub fn pop_row(&mut self) -> Option<(usize, u64)> {
+        let row = ones(self.rows).next()?;
+        self.rows &= self.rows - 1;
+        Some((row, std::mem::take(self.cells.row_mut(row))))
+    }
+}
+
+/// A bit for each row in which the band around `row` has a cell.
+#[inline(always)]
+pub(super) fn rows_used(row: usize, band: [u64; 3]) -> u64 {
+    let [above, at, below] = band.map(|columns| u64::from(columns != 0) << row);
+    above >> 1 | at | below << 1
 }
 
 /// A value for each cell of the largest board.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct CellMap<T>([T; MAX_SIDE * MAX_SIDE]);
 
 impl<T: Copy + Default> Default for CellMap<T> {

@@ -1,6 +1,6 @@
 //! The board as the player sees it, and the deal that lies under it.
 
-use super::cells::{CellMap, CellSet, Worklist};
+use super::cells::{CellSet, MAX_SIDE, RowNumbers, Worklist, widened};
 use crate::rules::Square;
 
 /// The most cells that the first move protects.
@@ -10,10 +10,8 @@ pub(super) const MOST_PROTECTED: usize = 9;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     pub(super) hidden: CellSet,
-    /// The open cells that show more than 0.
-    pub(super) numbered: CellSet,
     /// 0 for a hidden cell.
-    pub(super) numbers: CellMap<u8>,
+    numbers: [RowNumbers; MAX_SIDE],
     opened: u16,
     exploded: Option<Square>,
 }
@@ -22,13 +20,19 @@ impl Field {
     /// Whether `cell` is on the board and not yet open.
     #[inline]
     pub fn is_hidden(&self, cell: Square) -> bool {
-        usize::from(cell.column | cell.row) < super::cells::MAX_SIDE && self.hidden.contains(cell)
+        usize::from(cell.column | cell.row) < MAX_SIDE && self.hidden.contains(cell)
     }
 
     /// How many mines touch `cell`, a cell of the board, if it is open and safe.
     #[inline]
     pub fn number(&self, cell: Square) -> Option<u8> {
-        (!self.is_hidden(cell) && self.exploded != Some(cell)).then(|| self.numbers[cell])
+        (!self.is_hidden(cell) && self.exploded != Some(cell))
+            .then(|| self.row_numbers(cell.row.into()).get(cell.column))
+    }
+
+    #[inline(always)]
+    pub(super) fn row_numbers(&self, row: usize) -> &RowNumbers {
+        &self.numbers[row % MAX_SIDE]
     }
 
     /// How many safe cells are open.
@@ -41,6 +45,12 @@ impl Field {
     #[inline]
     pub fn exploded(&self) -> Option<Square> {
         self.exploded
+    }
+
+    #[inline(always)]
+    fn reveal(&mut self, row: usize, columns: u64, numbers: RowNumbers) {
+        *self.hidden.row_mut(row) &= !columns;
+        self.numbers[row % MAX_SIDE].fill(columns, numbers);
     }
 }
 
@@ -56,8 +66,8 @@ pub struct Deal {
 impl Deal {
     /// A hidden board with mines on the first `mines` cells of `shuffled`.
     pub(super) fn new(board: &CellSet, shuffled: &[Square], mines: usize) -> Self {
-        let (numbered, numbers) = Default::default();
-        let field = Field { hidden: board.clone(), numbered, numbers, opened: 0, exploded: None };
+        let numbers = [RowNumbers::default(); MAX_SIDE];
+        let field = Field { hidden: board.clone(), numbers, opened: 0, exploded: None };
         let spares = std::array::from_fn(|index| shuffled.get(mines + index).copied());
         let mut deal = Self { field, mines: CellSet::default(), spares };
         shuffled[..mines].iter().for_each(|&cell| deal.mines.insert(cell));
@@ -95,27 +105,32 @@ impl Deal {
         if self.mines.contains(cell) {
             self.field.hidden.remove(cell);
             self.field.exploded = Some(cell);
-        } else if self.reveal(cell) == 0 {
-            self.cascade(cell);
+            return;
+        }
+        let (row, column) = (usize::from(cell.row), 1 << cell.column);
+        let numbers = RowNumbers::counting(self.mines.band(row));
+        if numbers.zeros() & column == 0 {
+            self.field.reveal(row, column, numbers);
+            self.field.opened += 1;
+        } else {
+            self.cascade(row, column);
         }
     }
 
-    fn cascade(&mut self, zero: Square) {
-        let mut waiting = Worklist::default();
-        waiting.add_around(zero.row.into(), 1 << zero.column);
-        while let Some(cell) = waiting.pop_among(&self.field.hidden) {
-            let is_zero = self.reveal(cell) == 0;
-            waiting.add_around(cell.row.into(), u64::from(is_zero) << cell.column);
+    /// Opens a zero and all that follows from it, a row at a time.
+    fn cascade(&mut self, row: usize, column: u64) {
+        let (field, mut waiting) = (&mut self.field, Worklist::default());
+        waiting.add(row, column);
+        while let Some((row, columns)) = waiting.pop_row() {
+            let (hidden, numbers) = (field.hidden.row(row), RowNumbers::counting(self.mines.band(row)));
+            let (mut opened, mut reached) = (0, columns & hidden);
+            while reached != opened {
+                opened = reached;
+                reached |= widened(opened & numbers.zeros()) & hidden;
+            }
+            field.reveal(row, opened, numbers);
+            field.opened += opened.count_ones() as u16;
+            waiting.add_band(row, field.hidden.band(row).map(|hidden| hidden & widened(opened & numbers.zeros())));
         }
-    }
-
-    #[inline(always)]
-    fn reveal(&mut self, cell: Square) -> u8 {
-        let (field, number) = (&mut self.field, self.mines.around(cell).len());
-        field.hidden.remove(cell);
-        *field.numbered.row_mut(cell.row.into()) |= u64::from(number > 0) << cell.column;
-        field.numbers[cell] = number;
-        field.opened += 1;
-        number
     }
 }

@@ -234,8 +234,7 @@ impl Game for Minesweeper {
         let is_wrong = |&&cell: &&Square| {
             let touching = self.neighbours(cell).filter(|&other| mines.contains(other)).count() as u8;
             let cascade_stopped = touching == 0 && self.neighbours(cell).any(|other| field.is_hidden(other));
-            let shows = (field.number(cell), field.numbered.contains(cell));
-            mines.contains(cell) || cascade_stopped || shows != (Some(touching), touching > 0)
+            mines.contains(cell) || cascade_stopped || field.number(cell) != Some(touching)
         };
         open.iter().find(is_wrong).map_or(Ok(()), |cell| Err(format!("{cell} disagrees with the mines around it")))
     }

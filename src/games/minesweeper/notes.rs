@@ -3,7 +3,9 @@
 //! The notes follow the field, not the agent's moves, so it does not matter who opened a cell. A number is looked at
 //! again only when something beside it has changed.
 
-use super::cells::{CellSet, Patch, Worklist};
+use std::array::from_fn;
+
+use super::cells::{CellSet, Patch, RowNumbers, Worklist, ones, rows_used, widened};
 use super::{Field, Minesweeper};
 use crate::rules::Square;
 
@@ -24,13 +26,17 @@ pub(super) struct Notes {
     /// Hidden cells that are neither flagged nor known to be safe.
     unknown: CellSet,
     flags: CellSet,
-    /// Numbers that touch an unknown cell.
+    /// Numbers that touch an unknown cell, and any that the single rule has yet to look at.
     clues: CellSet,
     /// Cells proved safe. Some may have been opened since.
-    safe: Vec<Square>,
-    for_single_rule: Worklist,
+    safe: Worklist,
+    /// A bit for each row in which the single rule may fire.
+    rows_to_check: u64,
+    /// A bit for each row that has a clue.
+    clue_rows: u64,
+    /// `unknown` when the pair rule last caught up with it.
+    unknown_to_pairs: CellSet,
     for_pair_rule: Worklist,
-    mines_left: usize,
     /// How many cells were open at the last call, or `None` before the first of a game.
     opened: Option<usize>,
 }
@@ -53,14 +59,14 @@ impl Notes {
     }
 
     /// The mines that are not flagged.
-    pub fn mines_left(&self) -> usize {
-        self.mines_left
+    pub fn mines_left(&self, game: &Minesweeper) -> usize {
+        game.mines.saturating_sub(self.flags.len(self.height))
     }
 
     /// A clue's number less its flagged neighbours.
     #[inline(always)]
     pub fn need(&self, field: &Field, clue: Square) -> u8 {
-        field.numbers[clue].saturating_sub(self.flags.around(clue).len())
+        field.row_numbers(clue.row.into()).get(clue.column).saturating_sub(self.flags.around(clue).len())
     }
 
     /// A hidden cell that is proved safe. If there is none, no rule of `tier` fires any more.
@@ -70,122 +76,128 @@ impl Notes {
         if self.opened.replace(field.opened()).is_none_or(|before| before > field.opened()) {
             self.start(game);
         }
-        while let Some(&cell) = self.safe.last() {
-            if field.hidden.contains(cell) {
-                return Some(cell);
-            }
-            self.safe.pop();
-        }
-        self.read(game, field);
-        while self.safe.is_empty() && self.apply_rules(field, tier) {}
-        self.safe.last().copied()
+        self.safe.first_among(&field.hidden).or_else(|| self.find_safe_cell(game, field, tier))
     }
 
-    /// Applies the rules until none fires, whether or not a safe cell is known already.
-    pub fn deduce_all(&mut self, game: &Minesweeper, field: &Field, tier: Tier) {
-        self.start(game);
-        self.opened = Some(field.opened());
+    fn find_safe_cell(&mut self, game: &Minesweeper, field: &Field, tier: Tier) -> Option<Square> {
         self.read(game, field);
-        while self.apply_rules(field, tier) {}
+        while self.deduce(field, tier) {
+            if let Some(cell) = self.safe.first_among(&field.hidden) {
+                return Some(cell);
+            }
+        }
+        None
+    }
+
+    /// Applies both rules until neither fires, whether or not a safe cell is known already.
+    pub fn deduce_all(&mut self, game: &Minesweeper, field: &Field) {
+        self.opened = Some(field.opened());
+        self.start(game);
+        self.read(game, field);
+        while self.deduce(field, Tier::Pair) {}
+    }
+
+    /// Takes one step, if any is left. The single rule is much the cheaper, so the pair rule waits until it is stuck.
+    fn deduce(&mut self, field: &Field, tier: Tier) -> bool {
+        if self.rows_to_check == 0 {
+            return tier == Tier::Pair && self.apply_pair_rule_once(field);
+        }
+        self.sweep_single_rule(field);
+        true
     }
 
     fn start(&mut self, game: &Minesweeper) {
-        let mut safe = std::mem::take(&mut self.safe);
-        safe.clear();
-        let (hidden, unknown) = (game.board.clone(), game.board.clone());
-        let (height, mines_left, opened) = (game.height, game.mines, self.opened);
-        *self = Self { height, hidden, unknown, safe, mines_left, opened, ..Self::default() };
+        let [hidden, unknown, unknown_to_pairs] = [(); 3].map(|()| game.board.clone());
+        *self = Self { height: game.height, hidden, unknown, unknown_to_pairs, opened: self.opened, ..Self::default() };
     }
 
     /// Takes in the cells that have been opened since the last reading.
     fn read(&mut self, game: &Minesweeper, field: &Field) {
-        let (mut changed_rows, mut closed_again) = (0, 0);
-        for row in 0..self.height {
-            changed_rows |= u64::from(self.hidden.row(row) != field.hidden.row(row)) << row;
-            closed_again |= field.hidden.row(row) & !self.hidden.row(row);
-        }
-        if closed_again != 0 {
-            self.start(game);
-            return self.read(game, field);
-        }
-        for row in super::cells::ones(changed_rows) {
+        let changed_rows = self.hidden.rows_unlike(&field.hidden, self.height);
+        self.clue_rows |= changed_rows;
+        for row in ones(changed_rows) {
+            if field.hidden.row(row) & !self.hidden.row(row) != 0 {
+                // A cell is hidden again, so moves were taken back.
+                self.start(game);
+                return self.read(game, field);
+            }
             let fresh = self.hidden.row(row) & !field.hidden.row(row);
-            self.for_single_rule.add(row, fresh);
-            self.for_single_rule.add_around(row, fresh & self.unknown.row(row));
+            let is_news = fresh & self.unknown.row(row) != 0;
+            self.rows_to_check |= 1 << row | widened(u64::from(is_news) << row);
+            self.for_pair_rule.add(row, fresh);
             *self.hidden.row_mut(row) &= !fresh;
             *self.unknown.row_mut(row) &= !fresh;
-            *self.clues.row_mut(row) |= fresh & field.numbered.row(row);
+            *self.clues.row_mut(row) |= fresh;
         }
     }
 
-    /// Uses up the single rule, which is the cheaper, then tries the pair rule on one clue unless a safe cell has
-    /// turned up. Tells whether there may be more to find.
-    fn apply_rules(&mut self, field: &Field, tier: Tier) -> bool {
-        let known_safe = self.safe.len();
-        while let Some(clue) = self.for_single_rule.pop_among(&self.clues) {
-            self.single_rule(field, clue);
+    /// Applies the single rule once to each row that waits for it, to all the clues of a row at a time.
+    fn sweep_single_rule(&mut self, field: &Field) {
+        for row in ones(std::mem::take(&mut self.rows_to_check) & self.clue_rows) {
+            let (unknown, flags, clues) = (self.unknown.band(row), self.flags.band(row), self.clues.row(row));
+            let met_by = |mines| clues & field.row_numbers(row).matching(RowNumbers::counting(mines));
+            let (satisfied, starved) = (met_by(flags), met_by(from_fn(|line| flags[line] | unknown[line])));
+            let touching = |clues: u64| unknown.map(|cells| cells & widened(clues));
+            let (mined, resolved) = (touching(starved), touching(satisfied | starved));
+            self.safe.add_band(row, touching(satisfied));
+            self.flags.set_band(row, from_fn(|line| flags[line] | mined[line]));
+            self.unknown.set_band(row, from_fn(|line| unknown[line] & !resolved[line]));
+            *self.clues.row_mut(row) = clues & !(satisfied | starved);
+            self.clue_rows &= !(u64::from(clues == satisfied | starved) << row);
+            self.rows_to_check |= widened(rows_used(row, resolved));
         }
-        if tier == Tier::Single || self.safe.len() > known_safe {
-            return tier == Tier::Pair;
-        }
-        self.for_pair_rule.pop_among(&self.clues).inspect(|&clue| self.pair_rule(field, clue)).is_some()
     }
 
-    #[inline(always)]
-    fn single_rule(&mut self, field: &Field, clue: Square) {
+    /// Tells whether it fired.
+    fn apply_pair_rule_once(&mut self, field: &Field) -> bool {
+        for row in ones(self.unknown.rows_unlike(&self.unknown_to_pairs, self.height)) {
+            let before = std::mem::replace(self.unknown_to_pairs.row_mut(row), self.unknown.row(row));
+            self.for_pair_rule.add_around(row, before ^ self.unknown.row(row));
+        }
+        while let Some(clue) = self.for_pair_rule.first_among(&self.clues) {
+            // A clue that fires stays on the list, since its other partners have not been tried.
+            if let Some((mined, safe)) = self.pair_rule(field, clue) {
+                mined.cells().for_each(|cell| self.flag(cell));
+                safe.cells().for_each(|cell| self.mark_safe(cell));
+                return true;
+            }
+            self.for_pair_rule.remove(clue);
+        }
+        false
+    }
+
+    /// The mines and the safe cells that `clue` proves with some other. Clues that share only one cell prove nothing
+    /// that the single rule does not, and a clue that is still on the list will meet this one in its own turn.
+    fn pair_rule(&self, field: &Field, clue: Square) -> Option<(Patch, Patch)> {
         let (cells, need) = (self.unknown.around(clue), self.need(field, clue));
-        if need == 0 {
-            self.clues.remove(clue);
-            cells.cells().for_each(|cell| self.mark_safe(cell));
-        } else if need >= cells.len() {
-            self.clues.remove(clue);
-            cells.cells().for_each(|cell| self.flag(cell));
-        } else {
-            self.for_pair_rule.add(clue.row.into(), 1 << clue.column);
-        }
-    }
-
-    fn pair_rule(&mut self, field: &Field, clue: Square) {
-        let (cells, need) = (self.unknown.around(clue), self.need(field, clue));
-        for other in self.clues.within_two(clue) {
+        for other in cells.touched_twice_by(&self.clues).filter(|&other| !self.for_pair_rule.contains(other)) {
             let (own, others) = (cells.away_from(other), self.unknown.around(other).away_from(clue));
-            if own.len() == cells.len() || (own.is_empty() && others.is_empty()) {
-                continue;
-            }
             let other_need = self.need(field, other);
-            if need == other_need + own.len() {
-                return self.settle(clue, own, others);
+            if own.is_empty() && others.is_empty() {
+                continue;
+            } else if need == other_need + own.len() {
+                return Some((own, others));
             } else if other_need == need + others.len() {
-                return self.settle(clue, others, own);
+                return Some((others, own));
             }
         }
-    }
-
-    /// `clue` goes back on the list, since its other partners have not been tried.
-    fn settle(&mut self, clue: Square, mined: Patch, safe: Patch) {
-        mined.cells().for_each(|cell| self.flag(cell));
-        safe.cells().for_each(|cell| self.mark_safe(cell));
-        self.for_pair_rule.add(clue.row.into(), 1 << clue.column);
+        None
     }
 
     /// `cell` must be unknown.
-    #[inline(always)]
     pub fn mark_safe(&mut self, cell: Square) {
-        self.safe.push(cell);
+        self.safe.add(cell.row.into(), 1 << cell.column);
         self.resolve(cell);
     }
 
     /// `cell` must be unknown.
-    #[inline(always)]
     pub fn flag(&mut self, cell: Square) {
         self.flags.insert(cell);
-        self.mines_left = self.mines_left.saturating_sub(1);
         self.resolve(cell);
     }
 
-    #[inline(always)]
     fn resolve(&mut self, cell: Square) {
         self.unknown.remove(cell);
-        self.for_single_rule.add_around(cell.row.into(), 1 << cell.column);
+        self.rows_to_check |= widened(1 << cell.row);
     }
 }

@@ -63,7 +63,10 @@ fn it_keeps_the_contracts() {
 
 #[test]
 fn a_level_sets_the_board_and_other_keys_change_it() {
-    let shape = |settings| Some(game(settings)).map(|game| (game.width(), game.height(), game.mines())).unwrap();
+    let shape = |settings| {
+        let game = game(settings);
+        (game.width(), game.height(), game.mines())
+    };
     assert_eq!(shape(""), (30, 16, 99));
     assert_eq!(shape("level=intermediate"), (16, 16, 40));
     assert_eq!(shape("mines=20,level=beginner"), (9, 9, 20));
@@ -143,12 +146,12 @@ fn the_first_move_counters_tell_what_it_showed() {
 
 #[test]
 fn first_names_a_place_or_a_cell() {
-    let (expert, column) = (game(""), game("width=1,height=1,mines=0"));
+    let (expert, tiny) = (game(""), game("width=1,height=1,mines=0"));
     let places = [("corner", "a1"), ("near_corner", "b2"), ("edge", "o1"), ("near_edge", "o2"), ("middle", "o8")];
     for agent in ["rules", "probability"] {
         for (first, expected) in places {
             assert_eq!(choice(&expert, &format!("{agent}:first={first},book=on"), ""), expected);
-            assert_eq!(choice(&column, &format!("{agent}:first={first},book=on"), ""), "a1");
+            assert_eq!(choice(&tiny, &format!("{agent}:first={first},book=on"), ""), "a1");
         }
         for (settings, expected) in
             [("first=AD16", "ad16"), ("", "a1"), ("book=on", "b2"), ("book=on,book_plies=0", "a1")]
@@ -166,7 +169,7 @@ fn first_names_a_place_or_a_cell() {
 fn the_book_finishes_a_pair_that_shows_one_and_otherwise_starts_the_next() {
     let mines = "c3 g1 g2 c7 c8 g7 g8 d3 f3";
     for (moves, expected) in
-        [("b2", "a1"), ("h2", "b2"), ("h2 b1", "b8"), ("h2 b1 b8 h8", "e2"), ("h2 b1 b8 h8 e2", "e8")]
+        [("b2", "a1"), ("h2", "b2"), ("b2 b3", "h2"), ("h2 b3", "b8"), ("h2 b3 b8 h8", "e2"), ("h2 b3 b8 h8 e2", "e8")]
     {
         let (game, deal) = laid(9, 9, mines, moves);
         assert_eq!(book::offers(&game, deal.field()).next(), Some(cell(expected)), "after {moves}");

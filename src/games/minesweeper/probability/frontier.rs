@@ -52,7 +52,7 @@ impl Frontier {
                 self.add_stretch(field, notes, start)?;
             }
         }
-        self.outside_count = (0..game.height).map(|row| self.outside.row(row).count_ones() as usize).sum();
+        self.outside_count = self.outside.len(game.height);
         Ok(())
     }
 

@@ -132,7 +132,7 @@ impl Probability {
     /// For positions too tangled to count: the worst that any one clue says of a cell, or else the density of mines.
     fn rough_risk<'a>(&'a self, game: &Minesweeper, field: &'a Field) -> impl Fn(Square) -> f64 + 'a {
         let notes = &self.notes;
-        let density = notes.mines_left() as f64 / notes.unknown().cells(game.height).count().max(1) as f64;
+        let density = notes.mines_left(game) as f64 / notes.unknown().len(game.height).max(1) as f64;
         let share = move |clue| f64::from(notes.need(field, clue)) / f64::from(notes.unknown().around(clue).len());
         move |cell| notes.clues().around(cell).cells().map(share).reduce(f64::max).unwrap_or(density)
     }
@@ -163,7 +163,7 @@ impl Agent<Minesweeper> for Probability {
 
     /// Each hidden cell's chance of being safe.
     fn analyze(&mut self, game: &Minesweeper, field: &Field, _: &mut Context) -> Vec<MoveValue<Square>> {
-        self.notes.deduce_all(game, field, Tier::Pair);
+        self.notes.deduce_all(game, field);
         let is_counted = self.odds.survey(game, field, &self.notes).is_ok();
         let rough_risk = self.rough_risk(game, field);
         let risk = |cell| match self.notes.unknown().contains(cell) {

@@ -42,7 +42,7 @@ impl Odds {
     pub fn survey(&mut self, game: &Minesweeper, field: &Field, notes: &Notes) -> Result<(), TooHard> {
         self.frontier.survey(game, field, notes)?;
         let frontier = &self.frontier;
-        (self.mines, self.work) = (notes.mines_left(), 0);
+        (self.mines, self.work) = (notes.mines_left(game), 0);
         self.lattice.prepare(frontier.cells.len() + frontier.outside_count, self.mines);
         self.lattice.build(&frontier.steps, frontier.outside_count, self.mines)?;
         let end = self.lattice.ends().next().ok_or(TooHard)?;

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use super::super::tests::{cell, game, laid, verdict, win_rate};
 use super::super::{Deal, Minesweeper};
 use super::lattice::Role;
+use super::twins::twin_risk;
 use super::*;
 use crate::rules::{Game, Rng, Seat, Stop, Turn};
 use crate::testing::{analysis, player, seeded};
@@ -74,13 +75,13 @@ fn plain_wins(game: &Minesweeper, layouts: Vec<u32>, known: &mut BTreeMap<Vec<u3
 
 fn surveyed(game: &Minesweeper, field: &Field) -> (Notes, Result<Odds, TooHard>) {
     let (mut notes, mut odds) = (Notes::default(), Odds::default());
-    notes.deduce_all(game, field, Tier::Pair);
+    notes.deduce_all(game, field);
     let survey = odds.survey(game, field, &notes);
     (notes, survey.map(|()| odds))
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(ProptestConfig { max_global_rejects: 10_000, ..seeded(300) })]
 
     #[test]
     fn its_chances_equal_brute_force((game, deal) in small_positions()) {
@@ -127,10 +128,26 @@ proptest! {
     fn in_an_endgame_it_wins_as_many_layouts_as_any_play((game, deal) in small_positions()) {
         let layouts = brute_force(&game, deal.field());
         let (choice, is_guess) = verdict(&game, "probability", &deal);
-        if is_guess && layouts.len() <= 60 {
-            let known = &mut BTreeMap::new();
-            let wins = plain_wins_after(&game, &layouts, cell(&choice), known);
-            prop_assert_eq!(wins, plain_wins(&game, layouts, known), "{}\n{}", choice, game.diagram(deal.field()));
+        prop_assume!(is_guess && layouts.len() <= 100);
+        let known = &mut BTreeMap::new();
+        let wins = plain_wins_after(&game, &layouts, cell(&choice), known);
+        prop_assert_eq!(wins, plain_wins(&game, layouts, known), "{}\n{}", choice, game.diagram(deal.field()));
+    }
+
+    #[test]
+    fn the_risk_that_it_forgives_lies_in_layouts_that_no_number_tells_apart((game, deal) in small_positions()) {
+        let (layouts, (notes, odds)) = (brute_force(&game, deal.field()), surveyed(&game, deal.field()));
+        prop_assume!(layouts.len() <= 200);
+        let look_alike = |one: u32, other: u32| {
+            let mut safe = game.cells.iter().filter(|&&cell| (one | other) & bit(&game, cell) == 0);
+            safe.all(|&cell| number(&game, one, cell) == number(&game, other, cell))
+        };
+        let mut odds = odds.unwrap();
+        for cell in notes.unknown().cells(game.height) {
+            let (mined, safe): (Vec<u32>, Vec<u32>) = layouts.iter().partition(|&layout| layout & bit(&game, cell) != 0);
+            let twinned = mined.iter().filter(|&&one| safe.iter().any(|&other| look_alike(one, other))).count();
+            let forgiven = twin_risk(&game, &notes, &mut odds, cell).unwrap().largest * layouts.len() as f64;
+            prop_assert!(forgiven < twinned as f64 + 1e-9, "{cell}\n{}", game.diagram(deal.field()));
         }
     }
 }
@@ -146,9 +163,11 @@ fn it_uses_the_total_of_mines() {
 fn it_takes_an_unavoidable_fifty_fifty_before_a_safer_guess() {
     // Only b1 and b2 can see a1 and a2, and both see both.
     let (game, deal) = laid(12, 12, "a1 a3 b3 c3 d3 d2 d1 l12 k9 h7 e10 b11 j3 g12 l6", "b1 b2 c1 c2");
-    let (early, safest) = ("probability:endgame=0", "probability:endgame=0,candidates=0");
+    let (early, safest) = ("probability", "probability:endgame=0,candidates=0");
     assert!(["a1", "a2"].contains(&verdict(&game, early, &deal).0.as_str()));
     assert!(!["a1", "a2"].contains(&verdict(&game, safest, &deal).0.as_str()));
+    let (notes, odds) = surveyed(&game, deal.field());
+    assert!((twin_risk(&game, &notes, &mut odds.unwrap(), cell("a2")).unwrap().total - 0.5).abs() < 1e-12);
 }
 
 #[test]
@@ -164,7 +183,7 @@ fn chances_on_a_huge_board_add_up_to_its_mines() {
         let (notes, odds) = surveyed(&game, deal.field());
         let odds = odds.unwrap();
         let total: f64 = notes.unknown().cells(game.height).map(|cell| odds.risk(cell)).sum();
-        assert!((total - notes.mines_left() as f64).abs() < 1e-6, "{total} with {mines} mines");
+        assert!((total - notes.mines_left(&game) as f64).abs() < 1e-6, "{total} with {mines} mines");
     }
 }
 

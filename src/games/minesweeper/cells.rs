@@ -197,6 +197,15 @@ impl CellSet {
         rows.iter().rev().fold(0, |bits, row| bits << 8 | (row & columns).rotate_right(shift))
     }
 
+    /// A bit for each row at most two from `row` that has a member in `columns`.
+    #[inline(always)]
+    pub fn rows_within_two(&self, row: usize, columns: u64) -> u64 {
+        let rows = self.0[row % MAX_SIDE..][..5].iter().rev();
+        rows.fold(0, |bits, members| 2 * bits + u64::from(members & columns != 0))
+            .rotate_left(row as u32)
+            .rotate_right(2)
+    }
+
     /// A bit for each of the first `height` rows in which the sets differ.
     #[inline(always)]
     pub fn rows_unlike(&self, other: &Self, height: usize) -> u64 {
@@ -236,7 +245,8 @@ impl Worklist {
     pub fn add_band(&mut self, row: usize, band: [u64; 3]) {
         let before = self.cells.band(row);
         self.cells.set_band(row, std::array::from_fn(|line| before[line] | band[line]));
-        self.rows |= rows_used(row, band);
+        let [above, at, below] = band.map(|columns| u64::from(columns != 0) << row);
+        self.rows |= above >> 1 | at | below << 1;
     }
 
     /// Adds these cells of `row` and all their neighbours.
@@ -277,13 +287,6 @@ impl Worklist {
         self.rows &= self.rows - 1;
         Some((row, std::mem::take(self.cells.row_mut(row))))
     }
-}
-
-/// A bit for each row in which the band around `row` has a cell.
-#[inline(always)]
-pub(super) fn rows_used(row: usize, band: [u64; 3]) -> u64 {
-    let [above, at, below] = band.map(|columns| u64::from(columns != 0) << row);
-    above >> 1 | at | below << 1
 }
 
 /// A value for each cell of the largest board.

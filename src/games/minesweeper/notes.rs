@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use super::cells::{CellSet, Patch, RowNumbers, Worklist, ones, rows_used, widened};
+use super::cells::{CellSet, Patch, RowNumbers, Worklist, ones, widened};
 use super::{Field, Minesweeper};
 use crate::rules::Square;
 
@@ -28,8 +28,8 @@ pub(super) struct Notes {
     flags: CellSet,
     /// Numbers that touch an unknown cell, and any that the single rule has yet to look at.
     clues: CellSet,
-    /// Cells proved safe. Some may have been opened since.
-    safe: Worklist,
+    /// A bit for each row that may have a hidden cell that is neither unknown nor flagged, and so is safe.
+    safe_rows: u64,
     /// A bit for each row in which the single rule may fire.
     rows_to_check: u64,
     /// A bit for each row that has a clue.
@@ -76,13 +76,25 @@ impl Notes {
         if self.opened.replace(field.opened()).is_none_or(|before| before > field.opened()) {
             self.start(game);
         }
-        self.safe.first_among(&field.hidden).or_else(|| self.find_safe_cell(game, field, tier))
+        self.known_safe_cell(field).or_else(|| self.find_safe_cell(game, field, tier))
+    }
+
+    #[inline(always)]
+    fn known_safe_cell(&mut self, field: &Field) -> Option<Square> {
+        for row in ones(self.safe_rows) {
+            let safe = field.hidden.row(row) & !(self.unknown.row(row) | self.flags.row(row));
+            if safe != 0 {
+                return Some(Square::new(safe.trailing_zeros() as usize, row));
+            }
+            self.safe_rows &= !(1 << row);
+        }
+        None
     }
 
     fn find_safe_cell(&mut self, game: &Minesweeper, field: &Field, tier: Tier) -> Option<Square> {
         self.read(game, field);
         while self.deduce(field, tier) {
-            if let Some(cell) = self.safe.first_among(&field.hidden) {
+            if let Some(cell) = self.known_safe_cell(field) {
                 return Some(cell);
             }
         }
@@ -137,14 +149,17 @@ impl Notes {
             let (unknown, flags, clues) = (self.unknown.band(row), self.flags.band(row), self.clues.row(row));
             let met_by = |mines| clues & field.row_numbers(row).matching(RowNumbers::counting(mines));
             let (satisfied, starved) = (met_by(flags), met_by(from_fn(|line| flags[line] | unknown[line])));
-            let touching = |clues: u64| unknown.map(|cells| cells & widened(clues));
-            let (mined, resolved) = (touching(starved), touching(satisfied | starved));
-            self.safe.add_band(row, touching(satisfied));
-            self.flags.set_band(row, from_fn(|line| flags[line] | mined[line]));
-            self.unknown.set_band(row, from_fn(|line| unknown[line] & !resolved[line]));
             *self.clues.row_mut(row) = clues & !(satisfied | starved);
             self.clue_rows &= !(u64::from(clues == satisfied | starved) << row);
-            self.rows_to_check |= widened(rows_used(row, resolved));
+            let touching = |clues: u64| unknown.map(|cells| cells & widened(clues));
+            let (mined, resolved) = (touching(starved), touching(satisfied | starved));
+            let columns = resolved[0] | resolved[1] | resolved[2];
+            if columns != 0 {
+                self.flags.set_band(row, from_fn(|line| flags[line] | mined[line]));
+                self.unknown.set_band(row, from_fn(|line| unknown[line] ^ resolved[line]));
+                self.safe_rows |= widened(1 << row);
+                self.rows_to_check |= self.clues.rows_within_two(row, widened(columns));
+            }
         }
     }
 
@@ -186,7 +201,7 @@ impl Notes {
 
     /// `cell` must be unknown.
     pub fn mark_safe(&mut self, cell: Square) {
-        self.safe.add(cell.row.into(), 1 << cell.column);
+        self.safe_rows |= 1 << cell.row;
         self.resolve(cell);
     }
 

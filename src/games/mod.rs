@@ -16,11 +16,11 @@ pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry.add_game::<tictactoe::TicTacToe>();
     registry.add_game::<connect4::Connect4>();
-    foxhounds::register(&mut registry);
+    registry.add_game::<foxhounds::FoxHounds>();
     connect6::register(&mut registry);
-    twixt::register(&mut registry);
-    factorblocks::register(&mut registry);
-    pentup::register(&mut registry);
-    minesweeper::register(&mut registry);
+    registry.add_game::<twixt::Twixt>();
+    registry.add_game::<factorblocks::FactorBlocks>();
+    registry.add_game::<pentup::PentUp>();
+    registry.add_game_with_secrets::<minesweeper::Minesweeper>();
     registry
 }

@@ -14,14 +14,9 @@ use std::sync::Arc;
 use self::blocks::{Cells, OpenBlocks, all_blocks, cells_of, filled};
 pub use self::clips::ClipMove;
 use self::clips::{Layout, MOST_MOVES, StandId, product};
-use crate::arena::Registry;
 use crate::input::Result;
 use crate::rules::{Evaluation, Feature, Game, Outcome, Picture, Point, Rng, Seat, Turn, Weights, WinInOne, mix};
 use crate::spec::{Setting, Settings};
-
-pub(super) fn register(registry: &mut Registry) {
-    registry.add_game::<FactorBlocks>();
-}
 
 /// The rules of FactorBlocks.
 #[derive(Clone, Debug)]

@@ -10,7 +10,6 @@ mod wall;
 pub use self::board::{Board, DarkSquare, Step};
 use self::board::{FOX, HOUND_COUNT, HOUNDS, around, below, members};
 pub use self::line::Line;
-use crate::arena::Registry;
 use crate::input::Result;
 use crate::rules::{
     AgentKind, BuiltInBook, Counter, Counters, Evaluation, Feature, Game, Ink, Outcome, Picture, Point, Pruner,
@@ -26,10 +25,6 @@ const LINE: PruningRule =
 
 const FIRST_BREAK: Counter = Counter::optional("first_break_ply", "the ply that first gave the fox a path to green");
 const MENDS: Counter = Counter::new("mends", "hound moves that made a broken line whole");
-
-pub(super) fn register(registry: &mut Registry) {
-    registry.add_game::<FoxHounds>();
-}
 
 /// The rules of Fox and Hounds.
 #[derive(Clone, Copy, Debug)]

@@ -35,10 +35,6 @@ const GUESSES: &str = "guesses";
 const AGENT_COUNTERS: [Counter; 1] =
     [Counter::new(GUESSES, "moves after the first that the agent could not prove safe")];
 
-pub(super) fn register(registry: &mut crate::arena::Registry) {
-    registry.add_game_with_secrets::<Minesweeper>();
-}
-
 /// The rules of Minesweeper.
 #[derive(Clone, Debug)]
 pub struct Minesweeper {

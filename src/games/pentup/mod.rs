@@ -9,14 +9,9 @@ mod tree;
 
 pub use self::board::{Action, Board, Piece, Place};
 use self::board::{FACES, LAST, MOST_SEATS};
-use crate::arena::Registry;
 use crate::input::Result;
 use crate::rules::{AgentKind, Evaluation, Feature, Game, Outcome, Picture, Point, Rng, Seat, Turn, Weights};
 use crate::spec::{Setting, Settings};
-
-pub(super) fn register(registry: &mut Registry) {
-    registry.add_game::<PentUp>();
-}
 
 /// The rules of Pent Up Anger.
 #[derive(Clone, Copy, Debug)]

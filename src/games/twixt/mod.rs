@@ -18,7 +18,6 @@ use std::sync::Arc;
 pub use self::board::{Board, Move};
 use self::holes::MAX_SIZE;
 use self::layout::Layout;
-use crate::arena::Registry;
 use crate::input::Result;
 use crate::rules::{
     BuiltInBook, Counter, Counters, Evaluation, Feature, Game, Outcome, Picture, Point, Pruner, PruningRule, Rng, Seat,
@@ -27,10 +26,6 @@ use crate::rules::{
 use crate::spec::{Setting, Settings};
 
 const SWAPS: Counter = Counter::new("swaps", "1 if the seat took over the first peg");
-
-pub(super) fn register(registry: &mut Registry) {
-    registry.add_game::<Twixt>();
-}
 
 /// The rules of Twixt, for one size of board.
 #[derive(Clone, Debug)]

@@ -60,7 +60,9 @@ def scaling(plylab: Path, repeats: int) -> None:
         return self_play(plylab, 8, 1_000, threads)[0].seconds
 
     ratios = sorted(seconds(1) / seconds(2) for _ in range(repeats))
-    print(f"Two threads against one, by the clock: {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})")
+    print(
+        f"Two threads against one, by the clock: {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+    )
 
 
 def main() -> None:

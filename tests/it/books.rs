@@ -45,3 +45,23 @@ fn a_book_that_never_plays_is_warned_about() {
         .study("match connect4 safe:book=on safe --opening-plies 10 --games 10")
         .says("never played a move; lower --opening-plies");
 }
+
+#[test]
+fn a_mined_book_keeps_proven_moves_and_leaves_out_lucky_ones() {
+    let sandbox = Sandbox::new();
+    let games = |moves: &str, wins: usize, losses: usize| {
+        format!("{moves},1\n").repeat(wins) + &format!("{moves},0\n").repeat(losses)
+    };
+    // 4 is proven, 3 is rare, and 2 is common but only a little lucky. Mirror images prove a reply to 1 together.
+    let log =
+        games("4", 80, 20) + &games("3", 5, 0) + &games("2", 13, 9) + &games("1 2 4", 1, 14) + &games("7 6", 1, 14);
+    sandbox.write("log.csv", format!("moves,score1\n{log}"));
+    sandbox.study("book connect4 --from log.csv --plies 2 --name b");
+    let book = rows(&sandbox.read("data/b/book.csv"));
+    assert_eq!(
+        (column(&book, "moves"), column(&book, "move"), column(&book, "games")),
+        (vec!["", "1"], vec!["4", "2"], vec!["100", "30"])
+    );
+    sandbox.run("analyze connect4 random:book=data/b/book.csv --moves 7").says("6 from its book");
+    sandbox.exits(2, "book connect4 --from log.csv --min-count 500").says("no move was played in 500 games or more");
+}

@@ -55,3 +55,18 @@ fn quiet_leaves_only_the_results() {
     let run = Sandbox::new().study("match connect4 safe random --games 20 --quiet --format csv");
     assert_eq!((rows(&run.stdout).len(), run.stderr.as_str()), (2, ""));
 }
+
+#[test]
+fn the_examples_in_the_manual_run() {
+    for page in [
+        include_str!("../../docs/first-study.md"),
+        include_str!("../../docs/tuning.md"),
+        include_str!("../../docs/statistics.md"),
+    ] {
+        let sandbox = Sandbox::new();
+        let blocks = page.split("```sh\n").skip(1).filter_map(|block| block.split("```").next());
+        let examples: Vec<&str> = blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("plylab ")).collect();
+        assert!(!examples.is_empty());
+        examples.iter().for_each(|example| _ = sandbox.run(example));
+    }
+}

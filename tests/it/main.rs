@@ -7,6 +7,8 @@ mod exact;
 mod games;
 mod matches;
 mod reference;
+mod statistics;
 mod storage;
 mod support;
 mod sweeps;
+mod tuning;

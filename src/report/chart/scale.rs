@@ -44,7 +44,7 @@ impl Scale {
         let is_whole = !shown.is_empty() && *kind == AxisKind::Linear && shown.iter().all(|value| value.fract() == 0.0);
         scale.ticks = match kind {
             AxisKind::Log => log_ticks(scale.low, scale.high, tick_count),
-            AxisKind::Percent => {
+            AxisKind::Percent if scale.low > -1.0 && scale.high < 2.0 => {
                 let ticks = linear_ticks(100.0 * scale.low.max(0.0), 100.0 * scale.high.min(1.0), tick_count, false);
                 ticks.into_iter().map(|(value, text)| (value / 100.0, text + "%")).collect()
             }

@@ -129,6 +129,7 @@ def main() -> None:
     parser.add_argument("--games-a-candidate", type=int, default=200, help="for the peers")
     parser.add_argument("--plylab", type=Path, help="a binary to use in place of a fresh release build")
     parser.add_argument("--task", choices=[task.kind for task in TASKS], help="only this one")
+    parser.add_argument("--tuner", action="append", help="only these, by the names printed")
     options = parser.parse_args()
     plylab: Path = options.plylab or build_plylab()
 
@@ -139,6 +140,8 @@ def main() -> None:
         tuners |= {method: partial(by_plylab, method) for method in task.methods}
         sizes = weight_sizes(plylab, task.kind)
         for name, tuner in tuners.items():
+            if options.tuner and name not in options.tuner:
+                continue
             elos = []
             for seed in range(1, options.seeds + 1):
                 with tempfile.TemporaryDirectory() as folder:

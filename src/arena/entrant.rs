@@ -189,7 +189,8 @@ fn find_agent(name: &Input, game: &GameInfo) -> Result<usize> {
         let is_file = name.text().to_lowercase().ends_with(".toml");
         let help =
             if is_file { format!("an agent file is written `@{name}`") } else { did_you_mean(name.text(), &suitable) };
-        return Err(name.error(format!("`{name}` is not an agent for {}", game.name)).with_help(help));
+        let why = if game.has_secrets { ", whose hidden state rules out looking ahead" } else { "" };
+        return Err(name.error(format!("`{name}` is not an agent for {}{why}", game.name)).with_help(help));
     };
     match game.agents[index].objection {
         None => Ok(index),

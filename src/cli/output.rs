@@ -53,9 +53,9 @@ pub(super) fn print(text: &str) -> Result<()> {
     }
 }
 
-/// One line for each sentence.
+/// One line for each sentence. Names from other people's files may hold terminal escapes.
 pub(super) fn paragraphs(sentences: &[String]) -> String {
-    sentences.iter().map(|sentence| format!("{sentence}\n")).collect()
+    sentences.iter().map(|sentence| sentence.replace(char::is_control, " ") + "\n").collect()
 }
 
 /// There is nowhere left to report a failure to write to stderr.

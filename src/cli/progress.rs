@@ -61,7 +61,7 @@ impl Monitor for TerminalMonitor {
     fn advance(&self, done: u64, status: &str) {
         self.with_current(|current| {
             let Some(Showing { progress, bar, last_line }) = current else { return };
-            progress.done += done;
+            progress.advance(done);
             if let Some(bar) = bar {
                 bar.set_position(progress.position());
                 bar.set_message(progress.line(status));

@@ -86,7 +86,12 @@ impl CsvFile {
 impl Row<'_> {
     /// The field without its padding. A short row's missing fields are empty.
     pub fn text(&self, column: usize) -> &str {
-        self.0.record.get(column).unwrap_or("").trim()
+        let field = self.0.record.get(column).unwrap_or("").trim();
+        // Data frames write a column of whole numbers with gaps as 4.0, and a move or a round may be such a number.
+        field
+            .strip_suffix(".0")
+            .filter(|whole| !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit()))
+            .unwrap_or(field)
     }
 
     /// The field, able to point at itself in errors.
@@ -98,13 +103,14 @@ impl Row<'_> {
                 line.push(char::from(file.delimiter));
             }
             if index == column {
-                span = Some(line.len()..line.len() + field.len());
+                let start = line.len() + field.len() - field.trim_start().len();
+                span = Some(start..start + self.text(column).len());
             }
             line.push_str(field);
         }
         // The text reader hands over one line at a time, so it stands at this row's last line.
         let line_number = file.reader.get_ref().line_number().max(file.header_line);
-        Input::from_line(&file.name, line_number, &line).slice(span.unwrap_or(line.len()..line.len())).trimmed()
+        Input::from_line(&file.name, line_number, &line).slice(span.unwrap_or(line.len()..line.len()))
     }
 
     /// The field as a finite number, written with a decimal point or a decimal comma.

@@ -5,7 +5,7 @@ use crate::support::{Sandbox, column, rows};
 #[test]
 fn a_book_is_matched_through_transpositions_and_mirror_images() {
     let sandbox = Sandbox::new();
-    sandbox.write("b.csv", "My book\r\nWeight;Move;Moves\r\n0,5;1;2 4 3\r\n");
+    sandbox.write("b.csv", "My book\r\nWeight;Move;Moves\r\n0,5; 1.0 ;2 4 3\r\n");
     for (moves, answer) in [("243", "1 from its book"), ("342", "1 from its book"), ("546", "7 from its book")] {
         sandbox.run(&format!("analyze connect4 priority:book=b.csv --moves {moves}")).says(answer);
     }

@@ -150,3 +150,57 @@ fn expectimax_stops_a_likely_win_even_without_weights() {
     assert_eq!(plays("expectimax:depth=1,weights=zero,ties=first", teams, 6), "1");
     assert_eq!(plays("expectimax:depth=2,weights=zero,ties=first", teams, 6), "2");
 }
+
+/// Before each move, draws a guess at a roll from its own stream.
+struct Spy(std::sync::Arc<std::sync::Mutex<Vec<usize>>>);
+
+impl crate::rules::Agent<PentUp> for Spy {
+    fn choose(
+        &mut self,
+        game: &PentUp,
+        state: &<PentUp as Game>::State,
+        context: &mut crate::rules::Context,
+    ) -> <PentUp as Game>::Move {
+        self.0.lock().unwrap().push(context.rng().below(8) + 1);
+        let mut moves = Vec::new();
+        game.moves(state, &mut moves);
+        moves[0]
+    }
+}
+
+#[test]
+fn neither_the_position_nor_an_agents_stream_tells_the_dice() {
+    use crate::arena::{AgentRequest, AnyGame, Hosted, Lineup, OpeningRule, Round, Seating, frames};
+    use crate::rules::{AgentKind, Rng, Seat, Stop};
+
+    let game: PentUp = crate::configure("").unwrap();
+    let mut deal = Rng::new(1);
+    game.start(&mut deal);
+    assert_eq!(deal, Rng::new(1), "a position holds nothing of the dice");
+
+    let guesses = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+    let shared = guesses.clone();
+    let mut kinds = crate::games::registry().agent_kinds();
+    kinds.push(AgentKind::new("spy", "", move |_, _| Ok(Spy(shared.clone()))).into());
+    let hosted = Hosted::for_tests(game, kinds);
+    let agents =
+        ["spy", "tree"].map(|name| AgentRequest::parse(&name.into(), hosted.info()).unwrap().resolve(&hosted).unwrap());
+    let openings = hosted.openings(&OpeningRule::Random { plies: 0 }, 1).unwrap();
+    let contest = hosted
+        .contest(Lineup { agents: agents.into(), seating: Seating::Fixed(Seat::FIRST), openings, seed: 1 })
+        .unwrap();
+    let (mut worker, mut round, mut hits) = (contest.worker(&Stop::new()).unwrap(), Round::default(), [0u32; 4]);
+    for number in 0..100 {
+        let mut buffer = Vec::new();
+        worker.run(number..number + 1, &mut buffer).unwrap();
+        round.decode(frames(&buffer).next().unwrap().0);
+        let rolls: Vec<usize> =
+            round.games[0].moves.split(' ').filter_map(|mv| mv.strip_prefix('d')?.parse().ok()).collect();
+        let guesses = std::mem::take(&mut *guesses.lock().unwrap());
+        for (lead, hits) in hits.iter_mut().enumerate() {
+            *hits += guesses[..40].iter().zip(&rolls[lead..]).filter(|(guess, roll)| guess == roll).count() as u32;
+        }
+    }
+    // A stream shared with the dice would hit all 4,000 at some lead. Chance gives 500, give or take 21.
+    assert!(hits.iter().all(|hits| hits.abs_diff(500) < 85), "{hits:?}");
+}

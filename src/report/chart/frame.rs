@@ -142,7 +142,7 @@ impl<'a> Frame<'a> {
         let plot_height = match &chart.positions.kind {
             AxisKind::Names(names) if chart.is_sideways => {
                 let abreast = layers.iter().filter(|layer| !matches!(layer.style, Style::Stacked(_))).count().max(1);
-                (names.len() as f64 * (14.0 + 26.0 * abreast as f64)).clamp(260.0, TALLEST_PLOT)
+                (names.len() as f64 * (14.0 + 28.0 * abreast as f64)).clamp(260.0, TALLEST_PLOT)
             }
             _ => PLOT_HEIGHT,
         };

@@ -67,6 +67,7 @@ impl<'a> Painter<'a, '_> {
                 layer.marks.iter().for_each(|mark| self.stacked_bar(mark, thickness, layer.colour))
             }
             Style::Bars => {
+                let lane_height = frame.place(lane - 0.5, 0.0).1 - frame.place(-0.5, 0.0).1;
                 for mark in &layer.marks {
                     let position = mark.position + shift;
                     canvas.rectangle(
@@ -75,6 +76,9 @@ impl<'a> Painter<'a, '_> {
                         layer.colour,
                     );
                     self.whisker(mark, position, TEXT);
+                    if frame.chart.is_sideways && lane_height >= NOTE.size {
+                        self.label_bar(mark, position, layer.colour);
+                    }
                 }
             }
         }
@@ -111,6 +115,17 @@ impl<'a> Painter<'a, '_> {
             self.canvas.line(&[(x - dx, y - dy), (x + dx, y + dy)], colour, 2);
         }
         self.taken.push([from.0.min(to.0) - dx, from.1.min(to.1) - dy, from.0.max(to.0) + dx, from.1.max(to.1) + dy]);
+    }
+
+    /// To the right of the bar and of 0; or inside the bar's end, where the plot leaves no room beyond it.
+    fn label_bar(&self, mark: &Mark, position: f64, colour: RGBColor) {
+        let (x, y) = self.frame.place(position, mark.value.max(0.0));
+        let label = NOTE.shortened(&mark.label, 200.0);
+        if x + NOTE.width(&label) < self.frame.plot.right {
+            self.canvas.text(&label, (x + 8.0, y), NOTE, Align::Start);
+        } else {
+            self.canvas.text(&label, (x - 8.0, y), Type { colour: text_on(colour), ..NOTE }, Align::End);
+        }
     }
 
     fn stacked_bar(&self, mark: &Mark, thickness: f64, colour: RGBColor) {

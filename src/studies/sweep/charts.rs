@@ -182,6 +182,15 @@ impl Artist<'_> {
                 let series = self.series(groups, Style::Joined, |row| self.mark_at(row, key, |index| numbers[index]));
                 Chart { positions: Axis::new(with_unit(&dimension.name), spread_of(&numbers)), series, ..base }
             }
+            // With few values and many groups, the values stand side by side within each group, where they compare best.
+            None if groups.len() > dimension.values.len() => {
+                let place = |row: usize| groups.iter().position(|(_, rows)| rows.contains(&row));
+                let by_value = self.group(groups.iter().flat_map(|(_, rows)| rows).copied(), &[key]);
+                let series = self
+                    .series(by_value, Style::Points, |row| self.strength.mark(place(row)? as f64, self.figures(row)));
+                let names = AxisKind::Names(groups.into_iter().map(|(name, _)| name).collect());
+                Chart { positions: Axis::new("", names), is_sideways: true, series, ..base }
+            }
             None => {
                 let series = self.series(groups, Style::Points, |row| self.mark_at(row, key, |index| index as f64));
                 Chart { positions: self.names_axis(key), is_sideways: true, series, ..base }
@@ -242,7 +251,7 @@ fn spread_of(numbers: &[f64]) -> AxisKind {
 
 fn with_unit(key: &str) -> String {
     match key {
-        "depth" => "depth (search levels)",
+        "depth" => "depth (moves ahead)",
         "ms" => "ms (milliseconds a move)",
         "nodes" => "nodes (positions a move)",
         "sims" => "sims (simulations a move)",

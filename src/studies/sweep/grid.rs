@@ -11,6 +11,9 @@ use crate::studies::Lab;
 
 const GAME_PREFIX: &str = "game.";
 
+/// One of a sweep's games, the keys that it dropped, and the agent as typed for it.
+type Venue = (Arc<dyn AnyGame>, Vec<Unused>, AgentRequest);
+
 /// One varied key.
 pub(crate) struct Dimension {
     /// As declared, with `game.` before a key of the game.
@@ -82,7 +85,7 @@ impl Grid {
             return Err(Error::bad_input(message)
                 .with_help("vary fewer keys or values; `plylab tune` searches many weights at once"));
         }
-        let mut games: HashMap<Vec<usize>, (Arc<dyn AnyGame>, Vec<Unused>, AgentRequest)> = HashMap::new();
+        let mut games: HashMap<Vec<usize>, Venue> = HashMap::new();
         let (mut seen, mut never_used) = (HashSet::new(), None::<Vec<Unused>>);
         for number in 0..size as usize {
             let indices = self.indices_of(number);

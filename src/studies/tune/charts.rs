@@ -3,6 +3,7 @@
 use super::Tune;
 use crate::input::Table;
 use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
+use crate::report::significant;
 use crate::studies::matches::Figures;
 
 fn chart(tune: &Tune, name: &str, subtitle: &str) -> Chart {
@@ -52,11 +53,10 @@ pub(super) fn of_search(tune: &Tune, history: &Table, settings: &Table) -> Vec<C
         )
     });
     let bars = |column: &str| {
-        Series::new(
-            column,
-            Style::Bars,
-            Figures::all(settings).filter_map(|row| Some(Mark::new(row.row as f64, row.number(column)?))),
-        )
+        let bar = |row: Figures| {
+            row.number(column).map(|value| Mark::new(row.row as f64, value).labelled(significant(value)))
+        };
+        Series::new(column, Style::Bars, Figures::all(settings).filter_map(bar))
     };
     let before_and_after = Chart {
         positions: Axis::new("", AxisKind::Names(parameters.iter().map(|parameter| parameter.name.clone()).collect())),

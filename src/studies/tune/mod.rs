@@ -66,36 +66,19 @@ struct Tune {
 impl Study for TuneSettings {
     fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
         let mut tune = self.prepare(lab)?;
-        let (least_rounds, plan): (u64, Box<dyn FnOnce(Tune) -> Box<dyn Plan>>) = match &self.target {
-            Some(typed) => {
-                let targets = self.targets(typed, &tune.subject)?;
-                tune.outline.set("target", targets.clone());
-                tune.outline.identify("target", format!("{targets:?}"));
-                (levels::least_rounds(targets.len()), Box::new(|tune| Box::new(levels::LevelsPlan { tune, targets })))
-            }
-            None => {
-                let chain = self.chain(&tune.subject)?;
-                let names = chain.iter().map(|method| method.name()).collect::<Vec<_>>().join(",");
-                tune.outline.set("method", names.clone());
-                tune.outline.identify("method", names);
-                (
-                    strength::least_rounds(tune.subject.parameters.0.len()),
-                    Box::new(|tune| Box::new(strength::StrengthPlan { tune, chain })),
-                )
-            }
-        };
-        if tune.rounds < least_rounds {
-            let (size, least) =
-                (tune.subject.parameters.0.len() as u64, count(least_rounds * tune.subject.games_a_round()));
-            let message = format!(
-                "{} is too small a budget to tune {}",
-                counted(tune.rules.games, "game"),
-                counted(size, "setting")
-            );
-            let help = format!("the least is {least}, and a clear gain usually takes ten thousand or more");
-            return Err(self.rounds.games.as_ref().unwrap_or(&self.agent).error(message).with_help(help));
+        if let Some(typed) = &self.target {
+            let targets = self.targets(typed, &tune.subject)?;
+            self.check_budget(&tune, levels::least_rounds(targets.len()))?;
+            tune.outline.set("target", targets.clone());
+            tune.outline.identify("target", format!("{targets:?}"));
+            return Ok(Box::new(levels::LevelsPlan { tune, targets }));
         }
-        Ok(plan(tune))
+        let chain = self.chain(&tune.subject)?;
+        self.check_budget(&tune, strength::least_rounds(tune.subject.parameters.0.len()))?;
+        let names = chain.iter().map(|method| method.name()).collect::<Vec<_>>().join(",");
+        tune.outline.set("method", names.clone());
+        tune.outline.identify("method", names);
+        Ok(Box::new(strength::StrengthPlan { tune, chain }))
     }
 }
 
@@ -156,6 +139,22 @@ impl TuneSettings {
         let largest = subject.at(&subject.parameters.0.iter().map(|parameter| parameter.high).collect::<Vec<_>>())?;
         lab.check_memory(std::iter::repeat_n(&largest, info.seats).chain(&subject.pool))?;
         Ok(Tune { outline, rounds: rules.games / subject.games_a_round(), subject, rules })
+    }
+
+    fn check_budget(&self, tune: &Tune, least_rounds: u64) -> Result<()> {
+        if tune.rounds >= least_rounds {
+            return Ok(());
+        }
+        let (games, size) =
+            (counted(tune.rules.games, "game"), counted(tune.subject.parameters.0.len() as u64, "setting"));
+        let least = count(least_rounds * tune.subject.games_a_round());
+        let error = self
+            .rounds
+            .games
+            .as_ref()
+            .unwrap_or(&self.agent)
+            .error(format!("{games} is too small a budget to tune {size}"));
+        Err(error.with_help(format!("the least is {least}, and a clear gain usually takes ten thousand or more")))
     }
 
     fn chain(&self, subject: &Subject) -> Result<Vec<Method>> {

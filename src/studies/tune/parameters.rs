@@ -6,7 +6,7 @@ use crate::spec::{Assignment, Setting, Value, find_setting};
 use crate::stats::optimise::{Bounds, Point};
 
 /// Unless told otherwise, a weight may reach this many times its usual size, with either sign.
-const WEIGHT_REACH: f64 = 30.0;
+const WEIGHT_REACH: f64 = 200.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Parameter {

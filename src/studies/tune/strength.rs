@@ -162,9 +162,11 @@ impl StrengthPlan {
         const FAR: f64 = 2.5;
         let (parameters, fresh, mut bouts) = (&self.tune.subject.parameters.0, gym.fresh_rounds(rounds), Vec::new());
         for (index, parameter) in parameters.iter().enumerate() {
-            for shift in [-FAR, FAR] {
+            let shifted = |shift: f64| parameter.value(parameter.coordinate(values[index]) + shift);
+            // The two trials span the start too, so that going back to it is safe.
+            for trial in [shifted(-FAR).min(parameter.start), shifted(FAR).max(parameter.start)] {
                 let mut values = values.to_vec();
-                values[index] = parameter.value(parameter.coordinate(values[index]) + shift);
+                values[index] = trial;
                 bouts.extend(fresh.clone().map(|round| Bout { values: values.clone(), rival: None, round }));
             }
         }

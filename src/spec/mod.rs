@@ -17,3 +17,51 @@ pub use setting::Setting;
 pub use settings::{Settings, Value};
 pub(crate) use syntax::{Assignment, Head, Spec, quote};
 pub(crate) use vary::{MOST_MATCHES, Vary};
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::input::{CsvFile, Input, TextFile};
+    use crate::testing::seeded;
+
+    /// Text made of the pieces that the grammars give meaning to, and of some that they must survive.
+    fn damaged() -> impl Strategy<Value = String> {
+        let pieces = [
+            "a", "x", "=", ",", ":", "..", ".", "@", "'", "\"", ".toml", " ", "-", "0", "1", "9e99", "1e-9", "nan",
+            "é", "İ", ";", "\n", "\t",
+        ];
+        prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..12).prop_map(|pieces| pieces.concat())
+    }
+
+    proptest! {
+        #![proptest_config(seeded(4_000))]
+
+        #[test]
+        fn damaged_text_gives_a_value_in_range_or_an_error_with_a_place(text in damaged()) {
+            let setting = Setting::real("x", 0.0, -10.0..=10.0, "");
+            let of_spec = |input: &Input| resolve("a", std::slice::from_ref(&setting), &[Layer::typed(&Spec::parse(input)?.assignments)]);
+            let of_vary = |input: &Input| Vary::parse(input)?.values(&setting);
+            let results = [
+                of_spec(&text.as_str().into()).map(|(settings, _)| vec![settings.real("x")]),
+                of_spec(&format!("a:x={text}").as_str().into()).map(|(settings, _)| vec![settings.real("x")]),
+                of_vary(&format!("x={text}").as_str().into()).map(|values| values.iter().filter_map(|(_, value)| value.number()).collect()),
+            ];
+            for result in results {
+                match result {
+                    Ok(values) => prop_assert!(!values.is_empty() && values.iter().all(|value| value.abs() <= 10.0)),
+                    Err(error) => prop_assert!(error.to_string().contains(" --> ")),
+                }
+            }
+        }
+
+        #[test]
+        fn a_damaged_csv_row_gives_a_finite_number_or_an_error_with_its_line(text in damaged()) {
+            let mut file = CsvFile::new(TextFile::from_text("t.csv", format!("a,x\n{text}")), &["a", "x"]).unwrap();
+            while let Some(number) = file.next_row().transpose().map(|row| row?.number(1)) {
+                prop_assert!(number.map_or_else(|error| error.to_string().contains("t.csv:"), f64::is_finite));
+            }
+        }
+    }
+}

@@ -6,12 +6,14 @@ mod cpu;
 mod expectimax;
 mod greedy;
 mod mcts;
+mod perfect;
 mod player;
 mod search;
 mod simple;
 mod ties;
 
 pub(crate) use book::Book;
+pub(crate) use cpu::{CpuPath, Fast, Portable};
 pub(crate) use player::{Habits, Player, common_settings};
 pub(crate) use search::pruning_rules;
 
@@ -33,5 +35,6 @@ pub(crate) fn all_agents<G: PerfectInformation>() -> Vec<AgentKind<G>> {
         search::alphabeta(),
         expectimax::kind(),
         mcts::kind(),
+        perfect::kind(),
     ]
 }

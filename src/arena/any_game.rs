@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Analysis, Branch, Entrant, Lineup, OpeningRule, SharedOpenings, Snapshot, Work};
+use super::{Analysis, Branch, Entrant, Exact, Lineup, OpeningRule, SharedOpenings, Snapshot, Work};
 use crate::input::{Input, Result};
-use crate::rules::{Counter, Feature, PruningRule, Seat, Stop, Turn};
+use crate::rules::{Counter, Feature, PruningRule, Seat, SolverInfo, Stop, Turn};
 use crate::spec::{Setting, Settings, resolve};
 
 /// What can be said of a configured game without playing it.
@@ -25,6 +25,8 @@ pub(crate) struct GameInfo {
     pub pruning_rules: Vec<PruningRule>,
     pub counters: Vec<Counter>,
     pub book: Option<&'static str>,
+    /// `None` for a game with chance or secrets, or without two seats.
+    pub solver: Option<SolverInfo>,
     pub agents: Vec<AgentInfo>,
 }
 
@@ -87,6 +89,8 @@ pub(crate) trait AnyGame: Send + Sync {
 
     /// Each legal move after `moves`; or only those that a random opening may play.
     fn branches(&self, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)>;
+
+    fn exact(&self) -> Box<dyn Exact<'_> + '_>;
 
     fn perft(&self, moves: &Input, depth: u32, stop: &Stop) -> Result<u128>;
 

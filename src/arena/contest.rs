@@ -21,6 +21,8 @@ pub(super) enum Stream {
     Openings,
     Chance,
     Agent,
+    /// The games from which an audit takes its positions.
+    Sample,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

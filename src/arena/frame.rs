@@ -65,6 +65,11 @@ impl<'a> Decoder<'a> {
         self.0 = rest;
         std::str::from_utf8(text).unwrap_or_default()
     }
+
+    /// A text, split at its spaces.
+    pub fn words(&mut self) -> Vec<String> {
+        self.text().split_whitespace().map(String::from).collect()
+    }
 }
 
 fn header_fields(header: [u8; HEADER]) -> (usize, u32) {

@@ -7,15 +7,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Branch;
 use super::any_game::Prepared;
 use super::contest::Contest;
+use super::exact::Typed;
 use super::openings::Openings;
 use super::quiz::Quiz;
 use super::{
-    AgentInfo, Analysis, AnyGame, Entrant, GameInfo, Lineup, OpeningRule, SharedOpenings, Snapshot, Work, inspect,
+    AgentInfo, Analysis, AnyGame, Entrant, Exact, GameInfo, Lineup, OpeningRule, SharedOpenings, Snapshot, Work,
+    inspect,
 };
 use crate::agents::{Book, Habits, Player, common_settings, pruning_rules};
 use crate::input::{Error, Input, Result, TextFile};
 use crate::rules::Turn;
-use crate::rules::{Agent, AgentKind, Game, Recipe, Stop};
+use crate::rules::{Agent, AgentKind, Game, Recipe, Stop, why_unsolvable};
 use crate::spec::Settings;
 
 type LoadedBook<G> = (Arc<Book<G>>, Option<String>);
@@ -79,6 +81,7 @@ impl<G: Game> Hosted<G> {
             pruning_rules: pruning_rules(&game),
             counters: game.counters().to_vec(),
             book: game.book().map(|book| book.about),
+            solver: (!has_secrets && why_unsolvable(&game).is_none()).then(|| game.solver().info),
             agents: kinds.iter().map(describe).collect(),
         };
         Self { game: Arc::new(game), info, kinds, books: Mutex::default() }
@@ -160,6 +163,10 @@ impl<G: Game> AnyGame for Hosted<G> {
 
     fn branches(&self, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)> {
         inspect::branches(&*self.game, moves, as_opening)
+    }
+
+    fn exact(&self) -> Box<dyn Exact<'_> + '_> {
+        Box::new(Typed(&*self.game))
     }
 
     fn perft(&self, moves: &Input, depth: u32, stop: &Stop) -> Result<u128> {

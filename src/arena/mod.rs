@@ -4,6 +4,7 @@
 mod any_game;
 mod contest;
 mod entrant;
+mod exact;
 mod executor;
 mod frame;
 mod hosted;
@@ -16,6 +17,7 @@ mod registry;
 pub(crate) use any_game::{AgentInfo, AnyGame, GameInfo};
 pub(crate) use contest::{Lineup, Seating};
 pub(crate) use entrant::{AgentRequest, Entrant};
+pub(crate) use exact::{Challenge, Exact, Examined, Judge, Limits, Position, Solved, Source, Truth};
 pub(crate) use executor::{Flow, Job, Sink, Work, Worker, execute};
 pub(crate) use frame::{Decoder, Encoder, frames, read_frame};
 #[cfg(test)]

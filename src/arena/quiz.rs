@@ -7,18 +7,20 @@ use super::hosted::Factory;
 use super::{Decoder, Encoder, Entrant, Work, Worker};
 use crate::agents::Player;
 use crate::input::{Error, Result};
-use crate::rules::{Context, Game, Rng, Stop, Turn, move_text, parse_line};
+use crate::rules::{Context, Game, Rng, Stop, Turn, line_text, move_text, parse_line};
 
 /// An agent's answer in one position.
 pub(crate) struct Choice {
     pub name: String,
     pub nodes: u64,
+    /// The moves that its pruning left it to choose between. Empty means all of them.
+    pub kept: Vec<String>,
 }
 
 impl Choice {
     pub fn decode(payload: &[u8]) -> Self {
         let mut input = Decoder(payload);
-        Self { name: input.text().into(), nodes: input.number() }
+        Self { name: input.text().into(), nodes: input.number(), kept: input.words() }
     }
 }
 
@@ -51,6 +53,7 @@ impl<G: Game> Worker for Candidate<'_, G> {
                 Context::watching(seat, Rng::derived_seed(&[seed, Stream::Agent as u64, unit]), self.stop.clone());
             context.set_ply(line.len() as u32);
             self.player.agent.new_game();
+            let kept = self.player.agent.candidates(game, G::view(&state), &mut context).unwrap_or_default();
             let mv = self.player.choose(game, &state, &mut context);
             if self.stop.is_raised() {
                 break;
@@ -58,6 +61,7 @@ impl<G: Game> Worker for Candidate<'_, G> {
             Encoder::frame(frames, |out| {
                 out.text(&move_text(game, mv));
                 out.number(context.nodes);
+                out.text(&line_text(game, &kept));
             });
         }
         Ok(())

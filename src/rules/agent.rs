@@ -18,6 +18,17 @@ pub trait Agent<G: Game>: Send {
     fn analyze(&mut self, _game: &G, _view: &G::View, _context: &mut Context) -> Vec<MoveValue<G::Move>> {
         Vec::new()
     }
+
+    /// The moves that its pruning leaves it to choose between, for `audit`. `None` means all of them.
+    fn candidates(&mut self, _game: &G, _view: &G::View, _context: &mut Context) -> Option<Vec<G::Move>> {
+        None
+    }
+
+    /// Whether its move can depend on how a position was reached, and not only on the position's key and ply.
+    /// If so, `solve --against` replays each line to it, and merges no transpositions.
+    fn has_memory(&self) -> bool {
+        false
+    }
 }
 
 /// What a move is worth to the agent that would play it.

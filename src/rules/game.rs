@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::{
     AgentKind, Counter, Counters, Evaluation, Feature, Outcome, PLY_LIMIT, Picture, Point, Pruner, PruningRule, Rng,
-    Seat, Turn, WeightSet, Weights, feature_values,
+    Seat, SolverKind, Turn, WeightSet, Weights, feature_values,
 };
 use crate::input::Result;
 use crate::spec::{Setting, Settings};
@@ -198,6 +198,11 @@ pub trait Game: Sized + Send + Sync + 'static {
 
     /// Called before each move of a real game, never in search.
     fn count(&self, _before: &Self::State, _mv: Self::Move, _counters: &mut Counters) {}
+
+    /// What `solve`, `audit` and `perfect` use, if the game has two seats and no chance. The default suits any game.
+    fn solver(&self) -> SolverKind<Self> {
+        SolverKind::generic()
+    }
 
     /// Agents and presets for this game alone.
     fn agents() -> Vec<AgentKind<Self>> {

@@ -11,6 +11,7 @@ mod perft;
 mod picture;
 mod pruning;
 mod random;
+mod solver;
 mod turn;
 
 pub(crate) use agent::Recipe;
@@ -30,5 +31,7 @@ pub use picture::{Ink, Picture, Point};
 pub use pruning::{Pruner, PruningRule};
 pub use random::Rng;
 pub(crate) use random::mix;
+pub(crate) use solver::{Bracket, SolverInfo, why_unsolvable};
+pub use solver::{Effort, Fate, Solution, Solver, SolverKind};
 pub(crate) use turn::{MAX_SEATS, PLY_LIMIT};
 pub use turn::{Outcome, Score, Seat, Turn};

@@ -310,6 +310,12 @@ impl<G: PerfectInformation> Tree<G> for AlphaBeta<G> {
         self.orders_moves && self.table.is_some()
     }
 
+    /// What earlier moves left in the table changes how far a budget reaches, and what a lossy search finds.
+    fn has_memory(&self, budget: Budget) -> bool {
+        let is_exact = matches!(budget, Budget::Depth(_)) && !self.reduces && self.futility_margin.is_none();
+        self.pruning.rule.reads_history || (self.table.is_some() && !is_exact)
+    }
+
     fn value(&mut self, game: &G, state: &G::State, step: Step<G::Move>, floor: Value, search: &mut Search) -> Value {
         let child = after(game, state, step.mv);
         search.meter.count_node();

@@ -18,8 +18,9 @@ pub(crate) use self::prune::pruning_rules;
 use self::root::Searcher;
 use super::budget::Budget;
 use super::ties::Ties;
-use crate::rules::{AgentKind, Game, PerfectInformation, Weights};
-use crate::spec::Setting;
+use crate::input::Result;
+use crate::rules::{Agent, AgentKind, Game, PerfectInformation, Weights, why_unsolvable};
+use crate::spec::{Setting, Value, resolve};
 
 pub(super) fn minimax<G: PerfectInformation>() -> AgentKind<G> {
     AgentKind::new(
@@ -28,7 +29,7 @@ pub(super) fn minimax<G: PerfectInformation>() -> AgentKind<G> {
         |game, settings| Ok(Searcher::new(game, settings, Minimax::new())),
     )
     .with_settings(|game| settings(game, Vec::new()))
-    .unless(objection)
+    .unless(why_unsolvable)
 }
 
 pub(super) fn alphabeta<G: PerfectInformation>() -> AgentKind<G> {
@@ -36,19 +37,19 @@ pub(super) fn alphabeta<G: PerfectInformation>() -> AgentKind<G> {
         Ok(Searcher::new(game, settings, AlphaBeta::new(game, settings)))
     })
     .with_settings(|game| settings(game, AlphaBeta::settings(game)))
-    .unless(objection)
+    .unless(why_unsolvable)
+}
+
+/// `alphabeta:ties=first` at `depth`, for another agent to fall back on.
+pub(super) fn plain_alphabeta<G: PerfectInformation>(game: &G, depth: i64) -> Result<Box<dyn Agent<G>>> {
+    let (mut settings, _) = resolve("alphabeta", &settings(game, AlphaBeta::settings(game)), &[])?;
+    settings.insert("depth", Value::Integer(depth));
+    settings.insert("ties", Value::Text("first".into()));
+    Ok(Box::new(Searcher::new(game, &settings, AlphaBeta::new(game, &settings))))
 }
 
 fn settings<G: Game>(game: &G, own: Vec<Setting>) -> Vec<Setting> {
     let discount = Setting::real("discount", 0.9, 0.01..=1.0, "below 1, wins come sooner and losses later");
     [Budget::settings(4, "budget: plies to look ahead"), own, vec![Ties::setting(), discount], Weights::settings(game)]
         .concat()
-}
-
-fn objection<G: Game>(game: &G) -> Option<&'static str> {
-    match (game.has_chance(), game.seats()) {
-        (true, _) => Some("it cannot search through dice"),
-        (_, 2) => None,
-        _ => Some("it needs exactly two seats"),
-    }
 }

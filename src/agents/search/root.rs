@@ -35,6 +35,11 @@ pub(super) trait Tree<G: PerfectInformation>: Send {
         false
     }
 
+    /// See [`Agent::has_memory`].
+    fn has_memory(&self, _budget: Budget) -> bool {
+        false
+    }
+
     /// The value of `mv` for the seat that plays it: exact if it is above `floor`, and otherwise at most `floor`.
     fn value(&mut self, game: &G, state: &G::State, step: Step<G::Move>, floor: Value, search: &mut Search) -> Value;
 }
@@ -162,6 +167,15 @@ impl<G: PerfectInformation, T: Tree<G>> Searcher<G, T> {
 impl<G: PerfectInformation, T: Tree<G>> Agent<G> for Searcher<G, T> {
     fn new_game(&mut self) {
         self.tree.new_game();
+    }
+
+    fn has_memory(&self) -> bool {
+        self.tree.has_memory(self.budget)
+    }
+
+    fn candidates(&mut self, game: &G, state: &G::State, context: &mut Context) -> Option<Vec<G::Move>> {
+        self.begin(game, state, context);
+        Some(self.moves.clone())
     }
 
     fn choose(&mut self, game: &G, state: &G::State, context: &mut Context) -> G::Move {

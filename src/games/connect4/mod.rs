@@ -4,6 +4,7 @@ mod board;
 mod columns;
 mod features;
 mod priority;
+mod solver;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +14,7 @@ use self::columns::{CENTRE_OUTWARDS, LEFT_TO_RIGHT};
 use crate::input::Result;
 use crate::rules::{
     AgentKind, BuiltInBook, Evaluation, Feature, Game, Ink, Outcome, Picture, Point, Pruner, PruningRule, Rng, Seat,
-    Square, Turn, WeightSet, Weights, WinInOne,
+    SolverKind, Square, Turn, WeightSet, Weights, WinInOne,
 };
 use crate::spec::Settings;
 
@@ -201,6 +202,10 @@ impl Game for Connect4 {
             "two moves a side after any four-ply opening, by deep search",
             include_str!("book.csv"),
         ))
+    }
+
+    fn solver(&self) -> SolverKind<Self> {
+        solver::kind()
     }
 
     fn agents() -> Vec<AgentKind<Self>> {

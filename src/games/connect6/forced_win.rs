@@ -34,8 +34,15 @@ pub(super) struct ForcedWin {
     pub nodes: u64,
 }
 
-/// Looks for a win by threats for either side, the fewest turns first, in at most `node_budget` nodes.
-pub(super) fn forced_win(game: &Connect6, board: &Board, node_budget: u64, stop: &Stop) -> ForcedWin {
+/// Looks for a win by threats for any of `attackers`, the fewest turns first, within `node_budget` and `bytes`.
+pub(super) fn forced_win(
+    game: &Connect6,
+    board: &Board,
+    attackers: &[Seat],
+    node_budget: u64,
+    bytes: usize,
+    stop: &Stop,
+) -> ForcedWin {
     let mover = match game.turn(board) {
         Turn::Seat(mover) => mover,
         turn => {
@@ -43,13 +50,15 @@ pub(super) fn forced_win(game: &Connect6, board: &Board, node_budget: u64, stop:
             return ForcedWin { winner: [Seat::FIRST, Seat::SECOND].into_iter().find(has_won), ..ForcedWin::default() };
         }
     };
-    let mut prover = Prover::new(game, node_budget, stop);
+    let mut prover = Prover::new(game, node_budget, bytes, stop);
     for (stage, (mover_attacks, free_stones)) in STAGES.into_iter().enumerate() {
         // Half of what is left is saved for the later stages.
         let share = (node_budget - prover.nodes).div_ceil(if stage + 1 < STAGES.len() { 2 } else { 1 });
         prover.node_limit = prover.nodes + share;
         prover.attacker = if mover_attacks { mover } else { mover.opponent() };
-        if let Some(Win { plies, stone }) = prover.deepen(board, free_stones) {
+        if attackers.contains(&prover.attacker)
+            && let Some(Win { plies, stone }) = prover.deepen(board, free_stones)
+        {
             return ForcedWin { winner: Some(prover.attacker), plies, best: Some(stone), nodes: prover.nodes };
         }
     }
@@ -97,7 +106,8 @@ struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    fn new(game: &'a Connect6, node_budget: u64, stop: &'a Stop) -> Self {
+    fn new(game: &'a Connect6, node_budget: u64, bytes: usize, stop: &'a Stop) -> Self {
+        let slots = (node_budget / 4).min((bytes / size_of::<Option<(u64, Finding)>>()) as u64);
         Self {
             game,
             geometry: &game.geometry,
@@ -106,7 +116,7 @@ impl<'a> Prover<'a> {
             nodes: 0,
             node_limit: 0,
             was_cut_short: false,
-            table: vec![None; 1 << (node_budget / 4).clamp(1 << 6, 1 << 20).ilog2()],
+            table: vec![None; 1 << slots.clamp(1 << 6, 1 << 20).ilog2()],
             stack: Vec::new(),
             killers: [Square::default(); _],
         }

@@ -10,6 +10,7 @@ mod line;
 mod presets;
 mod pruning;
 mod run;
+mod solver;
 mod tactics;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,7 @@ use self::tactics::{is_in_five, stones_to_win, winning_stone};
 use crate::input::Result;
 use crate::rules::{
     AgentKind, BuiltInBook, Counter, Counters, Evaluation, Feature, Game, Ink, Outcome, Picture, Point, Pruner,
-    PruningRule, Rng, Seat, Square, Turn, WeightSet, Weights, WinInOne, after, grid_diagram,
+    PruningRule, Rng, Seat, SolverKind, Square, Turn, WeightSet, Weights, WinInOne, after, grid_diagram,
 };
 use crate::spec::{Setting, Settings};
 
@@ -232,6 +233,10 @@ impl Game for Connect6 {
         {
             counters.add(FIVES_MADE, mover, 1);
         }
+    }
+
+    fn solver(&self) -> SolverKind<Self> {
+        solver::kind()
     }
 
     fn agents() -> Vec<AgentKind<Self>> {

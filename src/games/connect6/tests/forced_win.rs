@@ -5,8 +5,10 @@ use super::*;
 use crate::rules::{Context, Stop};
 use crate::testing::{player, position};
 
+const BOTH: [Seat; 2] = [Seat::FIRST, Seat::SECOND];
+
 fn search(game: &Connect6, board: &Board, nodes: u64) -> ForcedWin {
-    forced_win(game, board, nodes, &Stop::new())
+    forced_win(game, board, &BOTH, nodes, usize::MAX, &Stop::new())
 }
 
 /// Whether `seat` can force six within `plies`, by trying every stone of both sides.
@@ -154,5 +156,5 @@ fn it_answers_unknown_when_its_budget_ends_or_it_is_stopped() {
     }
     let stop = Stop::new();
     stop.raise();
-    assert_eq!(forced_win(&game, &board, u64::MAX, &stop), ForcedWin::default());
+    assert_eq!(forced_win(&game, &board, &BOTH, u64::MAX, 0, &stop), ForcedWin::default());
 }

@@ -1,0 +1,89 @@
+//! `perfect`: the solver's move, and that of `alphabeta` where the solver's budget does not reach.
+
+use super::budget::MAX_DEPTH;
+use super::search;
+use crate::input::Result;
+use crate::rules::{
+    Agent, AgentKind, Context, Counter, Effort, Fate, MoveValue, PerfectInformation, Solver, Turn, Worth, after,
+    why_unsolvable,
+};
+use crate::spec::{Setting, Settings};
+
+const UNSOLVED: Counter = Counter::new("unsolved", "moves that `perfect` left to `alphabeta`, for want of a solution");
+
+pub(super) fn kind<G: PerfectInformation>() -> AgentKind<G> {
+    let about = "the exact solver's move, or that of `alphabeta` where the solver finds none";
+    AgentKind::new("perfect", about, Perfect::new)
+        .with_settings(|game: &G| {
+            let nodes = game.solver().info.budgets.play as i64;
+            vec![
+                Setting::integer("nodes", nodes, 1..=1_000_000_000_000, "the most positions to search for each move"),
+                Setting::integer("table_mb", 256, 1..=1 << 20, "the most megabytes that the solver may hold"),
+                Setting::integer("fallback_depth", 4, 1..=MAX_DEPTH.into(), "the depth of `alphabeta` when unsolved"),
+            ]
+        })
+        .with_counters(&[UNSOLVED])
+        .unless(why_unsolvable)
+}
+
+struct Perfect<G: PerfectInformation> {
+    solver: Box<dyn Solver<G>>,
+    nodes: u64,
+    fallback: Box<dyn Agent<G>>,
+}
+
+impl<G: PerfectInformation> Perfect<G> {
+    fn new(game: &G, settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            solver: (game.solver().build)((settings.integer("table_mb") as usize) << 20),
+            nodes: settings.integer("nodes") as u64,
+            fallback: search::plain_alphabeta(game, settings.integer("fallback_depth"))?,
+        })
+    }
+}
+
+impl<G: PerfectInformation> Agent<G> for Perfect<G> {
+    fn new_game(&mut self) {
+        self.fallback.new_game();
+    }
+
+    fn has_memory(&self) -> bool {
+        self.fallback.has_memory()
+    }
+
+    fn choose(&mut self, game: &G, state: &G::State, context: &mut Context) -> G::Move {
+        let mut effort = Effort::new(self.nodes, context.stop());
+        self.solver.forget();
+        let solution = self.solver.solve(game, state, &mut effort);
+        context.add_nodes(effort.nodes().max(1));
+        solution.map(|solution| solution.best).unwrap_or_else(|| {
+            context.count(UNSOLVED.name, 1);
+            self.fallback.choose(game, state, context)
+        })
+    }
+
+    /// The moves share one budget, and those that it does not settle are left out.
+    fn analyze(&mut self, game: &G, state: &G::State, context: &mut Context) -> Vec<MoveValue<G::Move>> {
+        let (mut moves, mut effort) = (Vec::new(), Effort::new(self.nodes, context.stop()));
+        game.ordered_moves(state, &mut moves);
+        self.solver.forget();
+        let value = |mv| {
+            let (child, before) = (after(game, state, mv), effort.nodes());
+            let (sign, plies, reply) = match game.turn(&child) {
+                Turn::Over(outcome) => (Fate::of(outcome, context.seat()).sign(), Some(0), None),
+                turn => {
+                    let solution = self.solver.solve(game, &child, &mut effort)?;
+                    let side = if turn == Turn::Seat(context.seat()) { 1 } else { -1 };
+                    (side * solution.fate.sign(), solution.plies, Some(solution.best))
+                }
+            };
+            let worth = match (Fate::of_sign(sign), plies.map(|plies| plies + 1)) {
+                (Fate::Win, plies) => Worth::Win(plies),
+                (Fate::Draw, _) => Worth::Estimate(0.0),
+                (Fate::Loss, plies) => Worth::Loss(plies),
+            };
+            Some(MoveValue::new(mv, worth, effort.nodes() - before).followed_by(reply))
+        };
+        moves.into_iter().filter_map(value).collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! Trying every reply to a deterministic agent, a ply at a time, so that the first win found is a shortest one.
+
+use std::collections::HashSet;
+
+use super::{Limits, mover, one_by_one, read, state_after};
+use crate::agents::Player;
+use crate::arena::hosted::Factory;
+use crate::arena::{Decoder, Encoder, Entrant, Work, Worker};
+use crate::input::{Error, Result};
+use crate::rules::{Context, Fate, Game, PLY_LIMIT, Rng, Seat, Stop, Turn, after, line_text, move_text};
+
+/// A step of the trail and a key in the set of its ply, with the spare room of both.
+const BYTES_A_POSITION: u64 = 48;
+
+/// What came of trying to beat an agent in one seat.
+pub(crate) struct Challenge {
+    /// `None` if unknown.
+    pub is_beaten: Option<bool>,
+    /// A shortest game that it loses, from the start.
+    pub moves: String,
+    /// No game of so many plies or fewer beats it.
+    pub safe_plies: u64,
+    pub positions: u64,
+}
+
+impl Challenge {
+    pub fn decode(payload: &[u8]) -> Self {
+        let mut input = Decoder(payload);
+        let is_beaten = input.number().checked_sub(1).map(|code| code == 1);
+        Self { is_beaten, moves: input.text().into(), safe_plies: input.number(), positions: input.number() }
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        out.number(self.is_beaten.map_or(0, |is_beaten| 1 + u64::from(is_beaten)));
+        out.text(&self.moves);
+        out.number(self.safe_plies);
+        out.number(self.positions);
+    }
+}
+
+pub(super) struct Challenges<'a, G> {
+    pub game: &'a G,
+    pub agent: &'a Entrant,
+    pub moves: &'a str,
+    pub limits: Limits,
+}
+
+impl<G: Game> Work for Challenges<'_, G> {
+    fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>> {
+        Ok(one_by_one(stop, |unit, stop, frames| {
+            let mut defender = Defender {
+                game: self.game,
+                label: &self.agent.label,
+                player: Factory::of(self.agent)?.player(self.game)?,
+                context: Context::watching(Seat::new(unit as usize), 0, stop.clone()),
+                opening: read(self.game, self.moves)?.0,
+            };
+            let challenge = defender.challenge(self.limits.nodes.min(self.limits.bytes as u64 / BYTES_A_POSITION))?;
+            Encoder::frame(frames, |out| challenge.encode(out));
+            Ok(())
+        }))
+    }
+}
+
+/// Every line met so far, as a tree of moves. Positions may be large, so they are replayed and not kept.
+struct Trail<M>(Vec<(Option<u32>, M)>);
+
+impl<M: Copy> Trail<M> {
+    fn extend(&mut self, from: Option<u32>, mv: M) -> Option<u32> {
+        self.0.push((from, mv));
+        Some(self.0.len() as u32 - 1)
+    }
+
+    fn line(&self, opening: &[M], end: Option<u32>) -> Vec<M> {
+        let steps = std::iter::successors(end, |&step| self.0[step as usize].0);
+        let mut line: Vec<M> = steps.map(|step| self.0[step as usize].1).chain(opening.iter().rev().copied()).collect();
+        line.reverse();
+        line
+    }
+}
+
+struct Defender<'a, G: Game> {
+    game: &'a G,
+    label: &'a str,
+    player: Player<G>,
+    context: Context,
+    opening: Vec<G::Move>,
+}
+
+impl<G: Game> Defender<'_, G> {
+    fn challenge(&mut self, most_positions: u64) -> Result<Challenge> {
+        let (game, seat, has_memory) = (self.game, self.context.seat(), self.player.agent.has_memory());
+        let (mut trail, mut layer, mut moves) = (Trail(Vec::new()), vec![None], Vec::new());
+        let mut found = Challenge { is_beaten: None, moves: String::new(), safe_plies: 0, positions: 0 };
+        for ply in self.opening.len() as u64..u64::from(PLY_LIMIT) {
+            let (mut next, mut seen) = (Vec::new(), HashSet::new());
+            found.safe_plies = ply;
+            for end in layer {
+                if found.positions >= most_positions.min(u32::MAX.into()) || self.context.stop().is_raised() {
+                    return Ok(found);
+                }
+                let mut line = trail.line(&self.opening, end);
+                let state = state_after(game, &line);
+                moves.clear();
+                if mover(game, &state) != Some(seat) {
+                    game.moves(G::view(&state), &mut moves);
+                } else if has_memory {
+                    self.retraces(&line)?;
+                    moves.push(self.ask(&state, line.len())?);
+                } else {
+                    self.player.agent.new_game();
+                    moves.push(self.ask(&state, line.len())?);
+                }
+                for &mv in &moves {
+                    let child = after(game, &state, mv);
+                    match game.turn(&child) {
+                        Turn::Over(outcome) if Fate::of(outcome, seat) == Fate::Loss => {
+                            line.push(mv);
+                            return self.confirmed(&line, found);
+                        }
+                        Turn::Over(_) => {}
+                        _ if has_memory || game.key(&child).is_none_or(|key| seen.insert(key)) => {
+                            next.push(trail.extend(end, mv));
+                            found.positions += 1;
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            if next.is_empty() {
+                break;
+            }
+            layer = next;
+        }
+        Ok(Challenge { is_beaten: Some(false), ..found })
+    }
+
+    fn confirmed(&mut self, line: &[G::Move], found: Challenge) -> Result<Challenge> {
+        if self.retraces(line)? || self.context.stop().is_raised() {
+            return Ok(Challenge { is_beaten: Some(true), moves: line_text(self.game, line), ..found });
+        }
+        let message = format!("`{}` plays differently when a game is replayed to it from the start", self.label);
+        Err(Error::failed(message).with_help("an agent that remembers earlier moves must say so in `has_memory`"))
+    }
+
+    /// Plays `line` to the agent as one game. False if it would leave it.
+    fn retraces(&mut self, line: &[G::Move]) -> Result<bool> {
+        let mut state = self.game.start(&mut Rng::new(0));
+        self.player.agent.new_game();
+        for (ply, &mv) in line.iter().enumerate() {
+            let is_asked = ply >= self.opening.len() && mover(self.game, &state) == Some(self.context.seat());
+            if is_asked && self.ask(&state, ply)? != mv {
+                return Ok(false);
+            }
+            self.game.play(&mut state, mv);
+        }
+        Ok(true)
+    }
+
+    fn ask(&mut self, state: &G::State, ply: usize) -> Result<G::Move> {
+        self.context.set_ply(ply as u32);
+        let mv = self.player.choose(self.game, state, &mut self.context);
+        if self.context.has_used_luck() && !self.context.stop().is_raised() {
+            let message = format!("`{}` is not deterministic: it makes a random choice at ply {}", self.label, ply + 1);
+            return Err(Error::bad_input(message)
+                .with_help("give it ties=first if it takes that, and no noise, book or pruning that draws lots"));
+        }
+        if !self.game.is_legal(G::view(state), mv, &mut Vec::new()) {
+            return Err(Error::failed(format!(
+                "`{}` played the illegal move {}",
+                self.label,
+                move_text(self.game, mv)
+            )));
+        }
+        Ok(mv)
+    }
+}

@@ -1,0 +1,231 @@
+//! Marking each setting's answers, and setting the marks out as tables, charts and sentences.
+
+use super::AuditPlan;
+use super::paper::{Paper, Questions};
+use crate::arena::{Choice, Truth};
+use crate::input::{Cell, Table};
+use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
+use crate::report::{count, counted, percent, significant};
+use crate::rules::Fate;
+use crate::stats::{Estimate, Sample};
+use crate::studies::matches::{Cells, Figures, interval_cells, rate_phrase};
+use crate::studies::sweep::{Grid, GridPoint};
+use crate::studies::{Findings, Tables};
+
+/// With more settings than colours, the charts label points in place of a legend.
+const MOST_SERIES: usize = 8;
+
+/// One setting's answers, beside the truth.
+pub(super) struct Marked<'a> {
+    pub point: &'a GridPoint,
+    /// Its varied values, or else its label.
+    pub name: String,
+    pub paper: &'a Paper,
+    pub truths: &'a [Truth],
+    pub choices: &'a [Choice],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Answer<'a> {
+    /// The position's place in the list, from 1.
+    pub number: usize,
+    pub truth: &'a Truth,
+    pub choice: &'a Choice,
+}
+
+impl Answer<'_> {
+    pub fn kept(self) -> u64 {
+        if self.choice.kept.is_empty() { self.truth.legal } else { self.choice.kept.len() as u64 }
+    }
+
+    /// Whether pruning dropped every right move.
+    pub fn is_miss(self) -> bool {
+        !self.choice.kept.is_empty() && !self.choice.kept.iter().any(|kept| self.truth.right_moves.contains(kept))
+    }
+
+    fn is_blunder(self) -> bool {
+        !self.truth.right_moves.contains(&self.choice.name)
+    }
+
+    pub fn is_won(self) -> bool {
+        self.truth.fate == Some(Fate::Win)
+    }
+}
+
+impl Marked<'_> {
+    pub fn answers(&self) -> impl Iterator<Item = Answer<'_>> {
+        self.truths.iter().zip(self.choices).zip(1..).map(|((truth, choice), number)| Answer { number, truth, choice })
+    }
+
+    fn total(&self, amount: impl Fn(Answer) -> u64) -> u64 {
+        self.answers().map(amount).sum()
+    }
+
+    fn mean(&self, amount: impl Fn(Answer) -> u64) -> f64 {
+        self.total(amount) as f64 / self.truths.len() as f64
+    }
+
+    fn rate(&self, test: impl Fn(Answer) -> bool) -> Option<Estimate> {
+        let hits = self.total(|answer| test(answer).into());
+        Sample::from_counts(&[self.truths.len() as u64 - hits, hits]).estimate()
+    }
+
+    fn row(&self, keys: Cells) -> Cells {
+        let named = |cells: &[(&str, Cell)]| cells.iter().map(|(name, cell)| ((*name).into(), cell.clone())).collect();
+        [
+            named(&[("agent", self.point.agent.label.as_str().into())]),
+            keys,
+            named(&[
+                ("truth", self.paper.truth_name().into()),
+                ("positions", self.truths.len().into()),
+                ("legal", Cell::rounded(self.mean(|answer| answer.truth.legal), 3)),
+                ("kept", Cell::rounded(self.mean(|answer| answer.kept()), 3)),
+            ]),
+            interval_cells("recall", self.rate(|answer| !answer.is_miss())),
+            interval_cells("blunder_rate", self.rate(|answer| answer.is_blunder())),
+            named(&[
+                ("nodes_per_move", Cell::rounded(self.mean(|answer| answer.choice.nodes), 1)),
+                ("forced_wins", self.total(|answer| answer.is_won().into()).into()),
+                ("wins_missed", self.total(|answer| (answer.is_won() && answer.is_miss()).into()).into()),
+                ("wins_blundered", self.total(|answer| (answer.is_won() && answer.is_blunder()).into()).into()),
+            ]),
+        ]
+        .concat()
+    }
+}
+
+pub(super) fn gather(plan: &AuditPlan, questions: &[Questions], marked: &[Marked]) -> Findings {
+    let mut summary = Table::default();
+    marked.iter().for_each(|marked| summary.push_named(marked.row(plan.grid.cells(marked.point))));
+    let mut verdict = vec![plan.papers[0].truth_sentence()];
+    for (paper, asked) in plan.papers.iter().zip(questions) {
+        let (kept, game) = (counted(asked.truths.len() as u64, "position"), paper.game.info().full_title());
+        verdict.push(format!("The choice matters in {kept} of {game}. Passed over: {}.", asked.passed_over()));
+    }
+    verdict.extend(recall_sentence(marked, &summary));
+    Findings {
+        charts: charts(&plan.outline.title, marked, &summary),
+        tables: Tables::with_summary(summary)
+            .and("positions", positions(plan, questions))
+            .and("errors", errors(marked)),
+        verdict,
+        warnings: plan.papers.iter().zip(questions).filter_map(|(paper, asked)| paper.shortfall(asked)).collect(),
+    }
+}
+
+fn recall_sentence(marked: &[Marked], summary: &Table) -> Option<String> {
+    let recalls = Figures::all(summary).filter_map(|row| Some((row, row.estimate("recall")?)));
+    let (row, recall) = recalls.min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
+    if recall.value == 1.0 {
+        return Some("Pruning never dropped all the right moves.".into());
+    }
+    let [missed, wins] = ["wins_missed", "forced_wins"].map(|column| row.number(column).unwrap_or_default() as u64);
+    let wins = if wins > 0 {
+        format!(", and drops {} of {}", count(missed), counted(wins, "forced win"))
+    } else {
+        String::new()
+    };
+    let lowest = if marked.len() > 1 { "the lowest recall," } else { "a recall of" };
+    Some(format!("`{}` has {lowest} {}{wins}.", marked[row.row].name, rate_phrase(recall)))
+}
+
+fn positions(plan: &AuditPlan, questions: &[Questions]) -> Table {
+    let mut table = Table::new(["game", "position", "moves", "result", "legal", "right_moves"]);
+    for (paper, asked) in plan.papers.iter().zip(questions) {
+        for (truth, number) in asked.truths.iter().zip(1u64..) {
+            table.push([
+                paper.game.info().spelled_out().into(),
+                number.into(),
+                truth.moves.as_str().into(),
+                truth.fate.map(Fate::word).into(),
+                truth.legal.into(),
+                truth.right_moves.join(" ").into(),
+            ]);
+        }
+    }
+    table
+}
+
+/// Every miss and every blunder.
+fn errors(marked: &[Marked]) -> Table {
+    let mut table =
+        Table::new(["agent", "position", "fault", "result", "played", "right_moves", "kept_moves", "moves"]);
+    for setting in marked {
+        for answer in setting.answers().filter(|answer| answer.is_miss() || answer.is_blunder()) {
+            table.push([
+                setting.point.agent.label.as_str().into(),
+                answer.number.into(),
+                if answer.is_miss() { "pruning" } else { "choice" }.into(),
+                answer.truth.fate.map(Fate::word).into(),
+                answer.choice.name.as_str().into(),
+                answer.truth.right_moves.join(" ").into(),
+                answer.choice.kept.join(" ").into(),
+                answer.truth.moves.as_str().into(),
+            ]);
+        }
+    }
+    table
+}
+
+fn charts(title: &str, marked: &[Marked], summary: &Table) -> Vec<Chart> {
+    let chart = |name: &str, subtitle: &str, (cost, cost_label): (&str, &str), (rate, rate_label): (&str, &str)| {
+        let mark =
+            |row: Figures| Some((&marked[row.row].name, Mark::estimated(row.number(cost)?, row.estimate(rate)?)));
+        let marks: Vec<(&String, Mark)> = Figures::all(summary).filter_map(mark).collect();
+        let costs = || marks.iter().map(|(_, mark)| mark.position);
+        let (least, most) = (costs().fold(f64::MAX, f64::min), costs().fold(0.0, f64::max));
+        Chart {
+            name: name.into(),
+            title: title.into(),
+            subtitle: format!("{subtitle}, with 95% intervals. Truth: {}", marked[0].paper.truth_name()),
+            positions: match least > 0.0 && most >= 10.0 * least {
+                true => Axis::new(format!("{cost_label} (log scale)"), AxisKind::Log),
+                false => Axis::new(cost_label, AxisKind::Linear),
+            },
+            values: Axis::new(rate_label, AxisKind::Percent),
+            series: match marks.len() {
+                ..=MOST_SERIES => {
+                    marks.into_iter().map(|(name, mark)| Series::new(name, Style::Points, [mark])).collect()
+                }
+                _ => vec![Series::new("", Style::Points, marks.into_iter().map(|(name, mark)| mark.labelled(name)))],
+            },
+            ..Chart::default()
+        }
+    };
+    vec![
+        chart(
+            "recall",
+            "How often pruning keeps a right move",
+            ("kept", "Moves kept a position"),
+            ("recall", "Recall"),
+        ),
+        chart(
+            "blunders",
+            "How often the move played is wrong",
+            ("nodes_per_move", "Nodes a move"),
+            ("blunder_rate", "Blunder rate"),
+        ),
+    ]
+}
+
+pub(super) fn headline(grid: &Grid, summary: &Table) -> Table {
+    let mut names: Vec<&str> = grid.dimensions.iter().map(|dimension| dimension.name.as_str()).collect();
+    if names.is_empty() {
+        names.push("agent");
+    }
+    let mut table = Table::default();
+    for row in Figures::all(summary) {
+        let wins = format!("{} of {}", row.cell("wins_missed"), row.cell("forced_wins"));
+        table.push_named(
+            [
+                names.iter().map(|&name| (name.into(), row.cell(name).clone())).collect(),
+                vec![row.shown("legal", "legal", significant), row.shown("kept", "kept", significant)],
+                row.shown_rate("recall", "recall", percent),
+                row.shown_rate("blunders", "blunder_rate", percent),
+                vec![("wins missed".into(), wins.into()), row.shown("nodes/move", "nodes_per_move", significant)],
+            ]
+            .concat(),
+        );
+    }
+    table
+}

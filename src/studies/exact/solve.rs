@@ -1,0 +1,178 @@
+//! `solve`: the exact value of positions, or whether anything beats an agent.
+
+use super::SolverFlags;
+use super::positions::{open_position, read_positions};
+use crate::arena::{AnyGame, Challenge, Flow, Job, Sink, Solved, Work, execute, frames};
+use crate::input::{Input, Result, Table};
+use crate::report::{count, counted};
+use crate::rules::{Fate, Seat, SolverInfo};
+use crate::studies::Lab;
+
+/// The default budget of `--against`, for each seat.
+const CHALLENGE_POSITIONS: u64 = 5_000_000;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct SolveSettings {
+    /// The game, as NAME or NAME:key=value,key=value
+    #[arg(value_name = "GAME")]
+    pub game: Input,
+
+    /// The moves that lead to the position [default: none]
+    #[arg(long, value_name = "MOVES")]
+    pub moves: Option<Input>,
+
+    /// Solve each position of this file, one move list a line
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["moves", "against"])]
+    pub positions: Option<Input>,
+
+    /// Try every reply to this deterministic agent in each seat, and give the shortest game that beats it
+    #[arg(long, value_name = "AGENT")]
+    pub against: Option<Input>,
+
+    #[command(flatten)]
+    pub solver: SolverFlags,
+}
+
+pub(crate) struct Solutions {
+    /// The position, if just one was solved.
+    pub diagram: Option<String>,
+    pub table: Table,
+    pub verdict: Vec<String>,
+}
+
+impl SolveSettings {
+    pub fn solve(&self, lab: &Lab) -> Result<Solutions> {
+        let game = lab.registry.game(&self.game)?;
+        let Some(solver) = game.info().solver else {
+            let message = format!("{} has no solver, which needs two seats, no dice and no secrets", game.info().name);
+            return Err(self.game.error(message).with_help("`plylab analyze` shows what an agent makes of a position"));
+        };
+        match (&self.positions, &self.against) {
+            (Some(path), _) => self.solve_file(lab, &*game, solver, path),
+            (None, Some(agent)) => self.challenge(lab, &*game, agent),
+            (None, None) => self.solve_one(lab, &*game, solver),
+        }
+    }
+
+    fn solve_one(&self, lab: &Lab, game: &dyn AnyGame, solver: SolverInfo) -> Result<Solutions> {
+        let typed = self.moves.clone().unwrap_or_default();
+        let (moves, mover) = open_position(game, &typed)?;
+        let (lines, limits) = ([moves], self.solver.limits(solver.budgets.solve)?);
+        let solved = collect(lab, &*game.exact().solutions(&lines, limits, true), 1, Solved::decode)?;
+        let Solved { fate, plies, reachable, .. } = solved[0];
+        let length = match plies {
+            Some(plies) if solver.finds_only_wins => format!(" within {}", plies_text(plies)),
+            Some(plies) => format!(" in {}", plies_text(plies)),
+            None => ", though the budget ended before its length was known".into(),
+        };
+        let mut verdict = vec![match fate {
+            Some(Fate::Draw) => format!("With perfect play the game is drawn{length}."),
+            Some(fate) => {
+                let winner = game.info().seat_name(if fate == Fate::Win { mover } else { mover.opponent() });
+                format!("With perfect play {winner} wins{length}.")
+            }
+            None => format!("Unknown: {}.", why_unknown(solver, limits.nodes)),
+        }];
+        verdict.extend(reachable.map(|all| format!("All {} positions that can arise were solved.", count(all))));
+        let diagram = game.replay(&typed, 1, 0)?.pop().map(|position| position.diagram);
+        Ok(Solutions { diagram, table: solved_table(&lines, &solved), verdict })
+    }
+
+    fn solve_file(&self, lab: &Lab, game: &dyn AnyGame, solver: SolverInfo, path: &Input) -> Result<Solutions> {
+        let (lines, limits) = (read_positions(game, path)?, self.solver.limits(solver.budgets.solve)?);
+        let _progress = lab.progress(lines.len() as u64, "position");
+        let solved = collect(lab, &*game.exact().solutions(&lines, limits, false), lines.len(), Solved::decode)?;
+        let with = |fate: Option<Fate>| solved.iter().filter(|solved| solved.fate == fate).count() as u64;
+        let [won, drawn, lost] = [Fate::Win, Fate::Draw, Fate::Loss].map(|fate| count(with(Some(fate))));
+        let mut verdict = vec![format!("For the side to move: {won} won, {drawn} drawn and {lost} lost.")];
+        if with(None) > 0 {
+            verdict.push(format!("{} unknown: {}.", count(with(None)), why_unknown(solver, limits.nodes)));
+        }
+        Ok(Solutions { diagram: None, table: solved_table(&lines, &solved), verdict })
+    }
+
+    fn challenge(&self, lab: &Lab, game: &dyn AnyGame, typed: &Input) -> Result<Solutions> {
+        let agent = lab.agent(typed, game.info())?.resolve(game)?;
+        if agent.is_timed() {
+            let error = typed.error(format!("`{}` is not deterministic: its moves depend on the clock", agent.label));
+            return Err(error.with_help("give it depth= or nodes= in place of ms="));
+        }
+        lab.check_memory([&agent].into_iter())?;
+        let (moves, _) = open_position(game, &self.moves.clone().unwrap_or_default())?;
+        let work = game.exact().challenges(&agent, &moves, self.solver.limits(CHALLENGE_POSITIONS)?);
+        let (mut table, mut verdict) = (Table::new(["seat", "beaten", "plies", "moves", "nodes"]), Vec::new());
+        for (index, found) in collect(lab, &*work, 2, Challenge::decode)?.into_iter().enumerate() {
+            let (plies, positions) = (found.safe_plies + 1, counted(found.positions, "position"));
+            let (word, finding) = match found.is_beaten {
+                Some(true) => ("yes", format!("can be beaten, in {} at the quickest", plies_text(plies))),
+                Some(false) => ("no", format!("cannot be beaten: every reply was tried, through {positions}")),
+                None => {
+                    let safe = plies_text(found.safe_plies);
+                    (
+                        "unknown",
+                        format!("survives {safe}; the search ended at {positions}, so raise --nodes and --table-mb"),
+                    )
+                }
+            };
+            verdict.push(format!("In {}, `{}` {finding}.", game.info().seat_name(Seat::new(index)), agent.label));
+            let plies = (found.is_beaten == Some(true)).then_some(plies);
+            table.push([(index + 1).into(), word.into(), plies.into(), found.moves.into(), found.positions.into()]);
+        }
+        Ok(Solutions { diagram: None, table, verdict })
+    }
+}
+
+fn plies_text(plies: u64) -> String {
+    format!("{} {}", count(plies), if plies == 1 { "ply" } else { "plies" })
+}
+
+fn why_unknown(solver: SolverInfo, nodes: u64) -> String {
+    let nodes = counted(nodes, "node");
+    if solver.finds_only_wins {
+        format!("this solver finds only wins by threats, and it found none within {nodes}")
+    } else {
+        format!("the solver found no answer within {nodes}; raise --nodes")
+    }
+}
+
+fn solved_table(lines: &[String], solved: &[Solved]) -> Table {
+    let mut table = Table::new(["moves", "result", "plies", "best", "nodes"]);
+    for (line, solved) in lines.iter().zip(solved) {
+        let result = solved.fate.map_or("unknown", Fate::word);
+        table.push([
+            line.as_str().into(),
+            result.into(),
+            solved.plies.into(),
+            solved.best.as_str().into(),
+            solved.nodes.into(),
+        ]);
+    }
+    table
+}
+
+/// Does `units` of `work` on the lab's threads, and stores nothing.
+fn collect<T: Send>(lab: &Lab, work: &dyn Work, units: usize, decode: fn(&[u8]) -> T) -> Result<Vec<T>> {
+    struct Collector<'a, T> {
+        lab: &'a Lab<'a>,
+        decode: fn(&[u8]) -> T,
+        results: Vec<T>,
+    }
+    impl<T: Send> Sink for Collector<'_, T> {
+        fn open(&mut self, _: usize) -> Result<u64> {
+            Ok(0)
+        }
+
+        fn accept(&mut self, _: usize, buffer: &[u8]) -> Result<Flow> {
+            self.results.extend(frames(buffer).map(|(payload, _)| (self.decode)(payload)));
+            self.lab.monitor.advance(frames(buffer).count() as u64, "solving");
+            Ok(Flow::More)
+        }
+
+        fn close(&mut self, _: usize) -> Result<()> {
+            Ok(())
+        }
+    }
+    let mut collector = Collector { lab, decode, results: Vec::new() };
+    execute(&[Job { work, units: units as u64 }], lab.threads.min(units), &lab.stop, &mut collector)?;
+    Ok(collector.results)
+}

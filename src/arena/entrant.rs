@@ -138,15 +138,19 @@ impl AgentRequest {
     /// longer apply, and then `varied`.
     pub fn label_with(&self, entrant: &Entrant, varied: &[(String, Value)], game: &GameInfo) -> String {
         let key_of = |given: &Assignment| given.key.text().to_lowercase();
-        let is_bundle =
-            |key: &str| self.declared(game).iter().any(|setting| setting.is_bundle() && setting.name() == key);
-        let stands = |key: &str| {
-            (entrant.settings.get(key).is_some() || is_bundle(key)) && varied.iter().all(|(name, _)| name != key)
+        let stands = |given: &Assignment| {
+            let setting =
+                self.declared(game).iter().find(|setting| setting.name().eq_ignore_ascii_case(given.key.text()));
+            setting.is_some_and(|setting| {
+                let holds = setting.is_bundle()
+                    || setting.parse(&given.value).ok().as_ref() == entrant.settings.get(setting.name());
+                holds && varied.iter().all(|(name, _)| name != setting.name())
+            })
         };
         let has_name = self.spec.assignments.iter().any(|given| key_of(given) == "name");
         let (Head::Name(head) | Head::File(head)) = &self.spec.head;
         let mut shown = Settings::default();
-        for given in self.spec.assignments.iter().filter(|given| !has_name && stands(&key_of(given))) {
+        for given in self.spec.assignments.iter().filter(|given| !has_name && stands(given)) {
             shown.insert(given.key.text(), Value::Text(given.value.to_string()));
         }
         varied.iter().for_each(|(name, value)| shown.insert(name, value.clone()));

@@ -48,7 +48,7 @@ pub fn run(registry: &Registry) -> ExitCode {
         Ok(Some(Decision::Fails)) => 3,
         Ok(Some(Decision::Undecided)) => 4,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
-            warn_line("interrupted", "finished work is kept, and the same command continues from it");
+            warn_line("interrupted", "a study keeps its finished games, and the same command continues it");
             INTERRUPTED
         }
         Err(error) => {

@@ -40,7 +40,7 @@ impl CsvFile {
         let error = match nearest {
             Some((line, missing)) => line.error(format!("the header lacks {}", list_names(&missing))),
             None if file.line_number() == 0 => Error::bad_input(format!("{} is empty", file.name())),
-            None => Error::bad_input(format!("{} has no header row", file.name())),
+            None => Error::bad_input(format!("no line of {} names the columns that are needed", file.name())),
         };
         Err(error.with_help(format!("expected a CSV file with the columns {}", list_names(required))))
     }

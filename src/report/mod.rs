@@ -5,5 +5,5 @@ mod numbers;
 pub(crate) mod picture;
 mod tables;
 
-pub(crate) use numbers::{count, counted, duration, elo, percent, points, significant};
+pub(crate) use numbers::{count, counted, duration, elo, likelihood, percent, points, significant};
 pub(crate) use tables::{csv_field, from_csv, json_value, to_csv, to_json, to_text};

@@ -34,6 +34,11 @@ pub(crate) fn percent(fraction: f64) -> String {
     }
 }
 
+/// As [`percent`], for something that is never certain.
+pub(crate) fn likelihood(chance: f64) -> String {
+    percent(chance.clamp(1e-9, 1.0 - 1e-9))
+}
+
 fn signed(number: f64, places: usize) -> String {
     let text = format!("{number:+.places$}");
     if text[1..].chars().all(|c| c == '0' || c == '.') { "0".into() } else { text }
@@ -41,6 +46,8 @@ fn signed(number: f64, places: usize) -> String {
 
 /// `+120`, or `-3.4` for a small one.
 pub(crate) fn elo(difference: f64) -> String {
+    // Tables hold two decimals, and a sentence must round as the table beside it does.
+    let difference = (difference * 100.0).round() / 100.0;
     signed(difference, usize::from(difference.abs() < 9.95))
 }
 

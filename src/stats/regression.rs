@@ -64,7 +64,7 @@ pub(crate) fn crossing(readings: &[Reading], target: f64) -> f64 {
     sorted.sort_by(|a, b| a.position.total_cmp(&b.position));
     let mut knots: Vec<Reading> = Vec::new();
     for &(mut next) in &sorted {
-        while let Some(last) = knots.pop_if(|last| last.score >= next.score || last.position >= next.position) {
+        while let Some(last) = knots.pop_if(|last| last.score > next.score || last.position >= next.position) {
             let weight = last.weight + next.weight;
             let blend = |a: f64, b: f64| (a * last.weight + b * next.weight) / weight;
             next =
@@ -99,6 +99,16 @@ mod tests {
         let fitted = fit_logistic(&observations, 3, 1e-6);
         assert!((fitted[0] - 1.0).abs() < 0.06 && (fitted[1] + 0.02).abs() < 0.0012 && fitted[2] == 0.0, "{fitted:?}");
         assert!(log_loss(&fitted, &observations) < log_loss(&[0.0; 3], &observations) - 0.1);
+    }
+
+    #[test]
+    fn a_flat_stretch_does_not_drag_the_crossing_towards_its_middle() {
+        let readings = [(0.0, 0.0), (0.5, 0.0), (0.9, 0.0), (1.0, 0.2)].map(|(position, score)| Reading {
+            position,
+            score,
+            weight: 1.0,
+        });
+        assert!((crossing(&readings, 0.1) - 0.95).abs() < 1e-12);
     }
 
     #[test]

@@ -146,10 +146,11 @@ pub(crate) fn conduct(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Re
     let (data, reports) = (export.folder(Folder::Data).to_owned(), export.folder(Folder::Reports).to_owned());
     let mut manifest =
         Manifest { name: name.text().into(), command: lab.command.clone(), ..plan.outline().manifest.clone() };
-    manifest.digest = digest(plan.outline(), lab);
+    manifest.digest = digest(plan.outline(), lab.draws_charts);
 
     if let Some(previous) = export.previous() {
-        if previous.digest == manifest.digest && export.is_intact() {
+        // An export with charts serves a run that wants none, and keeps them.
+        if [&manifest.digest, &digest(plan.outline(), true)].contains(&&previous.digest) && export.is_intact() {
             lab.monitor.note("these results are stored already, so nothing was played");
             return Ok(Results {
                 tables: stored_tables(previous, &export)?,
@@ -174,8 +175,8 @@ pub(crate) fn conduct(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Re
     Ok(Results { manifest: export.publish(manifest)?, tables: findings.tables, data, reports })
 }
 
-pub(crate) fn digest(outline: &Outline, lab: &Lab) -> String {
-    Key::new([format!("{:?}", outline.manifest), lab.draws_charts.to_string()]).text().into()
+fn digest(outline: &Outline, has_charts: bool) -> String {
+    Key::new([format!("{:?}", outline.manifest), has_charts.to_string()]).text().into()
 }
 
 fn stored_tables(manifest: &Manifest, export: &Export) -> Result<Tables> {

@@ -1,12 +1,14 @@
 //! Reading anyone's results: CSV with `seat1,seat2,score1`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use super::standings::{MOST_PLAYERS, Record};
 use crate::input::{CsvFile, Input, Result, Row, TextFile};
+use crate::report::counted;
 use crate::rules::Stop;
+use crate::store::Manifest;
 
 /// The games of some files, gathered by pair of players.
 #[derive(Default)]
@@ -17,6 +19,10 @@ pub(super) struct Results {
     pub is_paired: Vec<bool>,
     /// Games in which a player met themselves, which say nothing about strength.
     pub self_games: u64,
+    pub duplicates: Duplicates,
+    /// (agent, opponent), from the manifests beside our own logs.
+    sides: HashSet<(String, String)>,
+    baseline: Option<String>,
     players: HashMap<String, usize>,
     pairs: HashMap<[usize; 2], usize>,
 }
@@ -25,6 +31,12 @@ pub(super) struct Results {
 type Half = (u32, f32, bool);
 
 impl Results {
+    /// For so many `files`. A record is seen from the side of whoever is not the `baseline`; or else of the first agent
+    /// in the log's manifest; or else of whoever began the pair's first game.
+    pub fn new(files: usize, baseline: Option<&str>) -> Self {
+        Self { duplicates: Duplicates::among(files), baseline: baseline.map(Into::into), ..Self::default() }
+    }
+
     /// With a `round` column, two games of the same match, round and players with the seats exchanged are one round.
     pub fn read(&mut self, path: &Input, stop: &Stop) -> Result<()> {
         let mut file = CsvFile::new(TextFile::open(Path::new(path.text()), path)?, &["seat1", "seat2", "score1"])?;
@@ -35,12 +47,20 @@ impl Results {
         }
         let [seat1, seat2, score1] = ["seat1", "seat2", "score1"].map(|name| file.column(name).unwrap_or_default());
         let [match_column, round, repeat] = ["match", "round", "repeat"].map(|name| file.column(name));
+        let manifest = Path::new(path.text()).parent().and_then(|folder| Manifest::read(folder).ok()?);
+        let sides =
+            manifest.iter().flat_map(|manifest| &manifest.matches).filter_map(|entry| entry.agents.first_chunk());
+        self.sides.extend(sides.map(|[agent, opponent]| (agent.label.clone(), opponent.label.clone())));
+        self.duplicates.start_file(&file);
         let (mut waiting, mut games) = (HashMap::<u64, Half>::new(), 0);
         while let Some(row) = file.next_row()? {
             if stop.is_raised() {
                 return Err(crate::input::Error::interrupted());
             }
             games += 1;
+            if self.duplicates.has_seen(&row) {
+                continue;
+            }
             let (seated, score) = ([self.player(&row, seat1)?, self.player(&row, seat2)?], read_score(&row, score1)?);
             if seated[0] == seated[1] {
                 self.self_games += 1;
@@ -95,10 +115,56 @@ impl Results {
 
     fn record_of(&mut self, players: [usize; 2]) -> usize {
         *self.pairs.entry([players[0].min(players[1]), players[0].max(players[1])]).or_insert_with(|| {
+            let [first, second] = players.map(|player| self.names[player].clone());
+            let is_reversed = match &self.baseline {
+                Some(baseline) if *baseline == first || *baseline == second => *baseline == first,
+                _ => self.sides.contains(&(second, first)),
+            };
+            let players = if is_reversed { [players[1], players[0]] } else { players };
             self.records.push(Record { players, ..Record::default() });
             self.is_paired.push(false);
             self.records.len() - 1
         })
+    }
+}
+
+/// Finds the games that an earlier file holds too, as the logs of studies on the same seed often do.
+#[derive(Default)]
+pub(super) struct Duplicates {
+    is_needed: bool,
+    /// Those that identify a game in the current file. Without its round and moves, equal rows may be different games.
+    columns: Vec<usize>,
+    earlier: HashSet<u64>,
+    current: Vec<u64>,
+    count: u64,
+}
+
+impl Duplicates {
+    pub fn among(files: usize) -> Self {
+        Self { is_needed: files > 1, ..Self::default() }
+    }
+
+    pub fn start_file(&mut self, file: &CsvFile) {
+        self.earlier.extend(self.current.drain(..));
+        let columns: Option<Vec<usize>> =
+            ["round", "seat1", "seat2", "moves"].map(|name| file.column(name)).into_iter().collect();
+        self.columns = columns.filter(|_| self.is_needed).unwrap_or_default();
+    }
+
+    pub fn has_seen(&mut self, row: &Row) -> bool {
+        if self.columns.is_empty() {
+            return false;
+        }
+        let mut hasher = DefaultHasher::new();
+        self.columns.iter().for_each(|&column| row.text(column).hash(&mut hasher));
+        self.current.push(hasher.finish());
+        let is_known = self.earlier.contains(&hasher.finish());
+        self.count += u64::from(is_known);
+        is_known
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        (self.count > 0).then(|| format!("left out {} that an earlier file holds too", counted(self.count, "game")))
     }
 }
 

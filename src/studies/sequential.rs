@@ -129,8 +129,8 @@ impl SequentialTest {
         let (Sprt { elo0, elo1, .. }, (lower, upper)) = (self.sprt, self.sprt.bounds());
         let unit = if self.sprt.model == Model::Normalized { "normalized Elo" } else { "Elo" };
         let finding = match self.sprt.verdict(self.llr) {
-            Verdict::H1 => format!("H1 accepted: `{agent}` leads `{opponent}` by more than {elo0} {unit}"),
-            Verdict::H0 => format!("H0 accepted: `{agent}` leads `{opponent}` by less than {elo1} {unit}"),
+            Verdict::H1 => format!("H1 accepted: relative to `{opponent}`, `{agent}` is above {elo0} {unit}"),
+            Verdict::H0 => format!("H0 accepted: relative to `{opponent}`, `{agent}` is below {elo1} {unit}"),
             Verdict::Inconclusive if self.repeats_in_a_row >= MOST_REPEATS_IN_A_ROW => {
                 "The test is inconclusive: 1,000 rounds in a row were repeats, so it needs longer openings or `noise`"
                     .into()

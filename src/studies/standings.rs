@@ -41,11 +41,7 @@ impl<'a> Standings<'a> {
         let meetings: Vec<Meeting> =
             records.iter().map(|record| Meeting { players: record.players, rounds: &record.rounds }).collect();
         let ratings = rate(names.len(), &meetings, anchor);
-        // Someone who won everything stands above all the estimates, and someone who lost everything below.
-        let height = |player: usize| {
-            let elo = ratings[player].elo;
-            elo.value.or(elo.low.map(|low| low + 1e6)).or(elo.high.map(|high| high - 1e6)).unwrap_or(-1e7)
-        };
+        let height = |player: usize| ratings[player].height;
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by(|&a, &b| ratings[a].group.cmp(&ratings[b].group).then(height(b).total_cmp(&height(a))));
         Self { names, records, ratings, anchor, order }
@@ -62,7 +58,7 @@ impl<'a> Standings<'a> {
                     results[kind] += record.results[if record.players[0] == player { kind } else { 2 - kind }]
                 });
             }
-            let (Rating { group, elo }, games) = (self.ratings[player], results.iter().sum::<u64>());
+            let (Rating { group, elo, .. }, games) = (self.ratings[player], results.iter().sum::<u64>());
             let score = Cell::rounded((results[0] as f64 + results[1] as f64 / 2.0) / games as f64, 7);
             let elo = [elo.value, elo.low, elo.high].map(|elo| Cell::rounded(elo, 2));
             let cells = [self.names[player].as_str().into()]
@@ -104,7 +100,7 @@ impl<'a> Standings<'a> {
         }
         sentences.push(match self.anchor {
             Some(anchor) => format!("Ratings are relative to `{}`.", self.names[anchor]),
-            None => "The ratings average 0; --anchor NAME puts one agent there instead.".into(),
+            None => "Ratings are relative to the average; --anchor NAME puts one agent at 0 instead.".into(),
         });
         sentences
     }
@@ -114,7 +110,9 @@ impl<'a> Standings<'a> {
         // Two ratings' own intervals may overlap although their difference is clear, so the difference is fitted.
         let lead = Self::new(self.names, self.records, Some(second)).ratings[first].elo;
         let (name, other, amount) = (&self.names[first], &self.names[second], super::matches::elo_phrase(lead));
-        Some(if lead.low > Some(0.0) {
+        Some(if lead.low.is_none() {
+            format!("`{name}` and `{other}` head the table, and no result tells them apart.")
+        } else if lead.low > Some(0.0) {
             format!("`{name}` is the strongest. It leads `{other}` by {amount}.")
         } else {
             format!("`{name}` is rated highest, but cannot be told apart from `{other}`: {amount}.")

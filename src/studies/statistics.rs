@@ -6,7 +6,7 @@ use super::results_file::Results;
 use super::sequential::{SequentialTest, SprtFlags};
 use super::standings::{Standings, find_anchor};
 use crate::input::{Error, Input, Result, Table};
-use crate::report::{counted, percent};
+use crate::report::{counted, likelihood, percent};
 use crate::rules::Stop;
 use crate::spec::real_list_flag;
 use crate::stats::{Sample, Sprt};
@@ -21,7 +21,7 @@ pub(crate) struct StatsSettings {
     #[arg(long, value_name = "N0,N1,N2,N3,N4", conflicts_with_all = ["files", "anchor"], allow_hyphen_values = true)]
     pub pairs: Option<Input>,
 
-    /// The agent to rate 0 [default: the ratings average 0]
+    /// The agent to rate 0, and to test the other against [default: the ratings average 0]
     #[arg(long, value_name = "NAME")]
     pub anchor: Option<Input>,
 
@@ -71,7 +71,7 @@ impl StatsSettings {
     }
 
     fn of_files(&self, sprt: Option<Sprt>, stop: &Stop, found: &mut Statistics) -> Result<()> {
-        let mut results = Results::default();
+        let mut results = Results::new(self.files.len(), self.anchor.as_ref().map(Input::text));
         self.files.iter().try_for_each(|path| results.read(path, stop))?;
         if results.records.is_empty() {
             return Err(Error::bad_input("every game has the same name in both seats, so there is nothing to compare"));
@@ -99,6 +99,7 @@ impl StatsSettings {
         let standings = Standings::new(&results.names, &results.records, find_anchor(&self.anchor, &results.names)?);
         found.ratings = standings.table();
         found.verdict.extend(standings.verdict());
+        found.warnings.extend(results.duplicates.warning());
         if results.self_games > 0 {
             found
                 .warnings
@@ -133,8 +134,9 @@ impl Statistics {
                 ["agent", "opponent"].into_iter().filter(has).map(|column| (column.into(), row.cell(column).clone()));
             let counts =
                 ["games", "wins", "draws", "losses"].into_iter().filter(has).map(|column| row.shown_count(column));
-            summary
-                .push_named(names.chain(counts).chain(row.shown_strength()).chain([row.shown("los", "los", percent)]));
+            summary.push_named(
+                names.chain(counts).chain(row.shown_strength()).chain([row.shown("los", "los", likelihood)]),
+            );
         }
         [summary, Standings::headline(&self.ratings)]
     }

@@ -1,7 +1,7 @@
 //! `tournament`: a round robin or a gauntlet, rated jointly.
 
 use super::match_study::summarise;
-use super::matches::{Pairing, tell_apart, warnings};
+use super::matches::{Pairing, seat_caveat, tell_apart, warnings};
 use super::standings::{Record, Standings, find_anchor};
 use super::{Findings, Lab, Outline, Plan, RoundFlags, Schedule, Study, Tables};
 use crate::arena::Entrant;
@@ -44,6 +44,11 @@ impl Study for TournamentSettings {
                 "a tournament needs from 2 to {} agents",
                 super::standings::MOST_PLAYERS
             )));
+        }
+        if let Some(seat) = self.rounds.seat.as_ref().filter(|_| !self.gauntlet) {
+            return Err(seat
+                .error("a round robin must rotate the seats, or its ratings would follow the order of the agents")
+                .with_help("drop --seat, or add --gauntlet"));
         }
         let (mut agents, identities) = lab.entrants(&self.agents, &*game)?;
         tell_apart(&mut agents);
@@ -107,7 +112,11 @@ impl Plan for TournamentPlan {
             tables: Tables::with_summary(summarise(&self.schedule, &tallies, &Vec::new()))
                 .and("ratings", standings.table()),
             charts: standings.charts(&self.outline.title, &conditions),
-            verdict: standings.verdict(),
+            verdict: standings
+                .verdict()
+                .into_iter()
+                .chain(seat_caveat(self.schedule.first(), &format!("`{}`", self.names[0])))
+                .collect(),
             warnings: warnings(&self.schedule.matches, &tallies),
         })
     }

@@ -30,7 +30,7 @@ fn a_searched_book_holds_its_agents_moves_and_resumes() {
     let sandbox = Sandbox::new();
     let line = "book connect4 --search alphabeta:depth=5,ties=first --opening-plies 1 --name b";
     assert_eq!(column(&sandbox.summary(&format!("{line} --plies 2")), "positions"), ["1", "4"]);
-    sandbox.study(&format!("{line} --plies 4")).says("found 5 stored");
+    sandbox.study(&format!("{line} --plies 4 --force")).says("found 5 stored");
     for entry in rows(&sandbox.read("data/b/book.csv")).iter().step_by(9) {
         let analysis = format!("analyze connect4 alphabeta:depth=5,ties=first --moves '{}'", entry.text("moves"));
         sandbox.run(&analysis).says(&format!("plays {}.", entry.text("move")));

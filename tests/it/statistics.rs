@@ -82,10 +82,19 @@ fn bad_tests_and_results_are_refused() {
         match connect4 win safe --sprt 0,300 --sprt-model normalized => from -200 to 200
         match connect4 win safe --alpha 0.1 => needs --sprt
         match minesweeper rules --sprt 0,5 => two seats
+        tournament connect4 win safe --seat 1 => must rotate the seats
         tournament connect4 win => from 2 to
         tournament connect4 win safe --anchor saef => did you mean `safe`?
         stats --pairs 1,2,3 => five whole counts
         stats r.csv => r.csv:3:5 | from 0 to 1
         stats h.csv => lacks `score1`",
     );
+}
+
+#[test]
+fn stats_tests_the_first_agent_whatever_its_seat_and_counts_a_game_once() {
+    let sandbox = Sandbox::new();
+    sandbox.study("match connect4 alphabeta safe --seat 2 --games 100 --name m").says("always had seat 2");
+    sandbox.run("stats data/m/games.csv data/m/games.csv --sprt 0,50 --strict").says("left out 100 games");
+    sandbox.exits(3, "stats data/m/games.csv --sprt 0,50 --anchor alphabeta --strict");
 }

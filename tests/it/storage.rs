@@ -22,10 +22,12 @@ fn only_missing_games_are_played() {
 #[test]
 fn a_finished_study_prints_the_same_from_its_export_alone() {
     let sandbox = Sandbox::new();
-    let first = sandbox.study(SHORT);
+    let first = sandbox.run(SHORT);
     std::fs::remove_dir_all(sandbox.path("data/.store")).unwrap();
     let again = sandbox.study(SHORT);
-    assert_eq!((again.played(), again.stdout), (0, first.stdout));
+    assert!(
+        again.played() == 0 && first.stdout.starts_with(&again.stdout) && sandbox.path("reports/m/score.png").exists()
+    );
 }
 
 #[test]

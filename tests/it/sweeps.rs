@@ -65,3 +65,12 @@ fn a_dry_run_shows_the_plan_and_writes_nothing() {
         .says("Estimated time");
     assert!(sandbox.files(".").is_empty());
 }
+
+#[test]
+fn labels_and_verdicts_claim_nothing_that_is_not_so() {
+    let sandbox = Sandbox::new();
+    let summary = sandbox.summary("sweep connect4 greedy:w.centre=50 --vary weights=zero --games 2");
+    assert_eq!(summary[0].text("agent"), "greedy:weights=zero");
+    sandbox.study("sweep pentup tree --vary game.players=2,5 --games 10").says("different numbers of seats");
+    sandbox.study("sweep foxhounds greedy --vary noise=0 --seat 1 --games 10").says("always had seat 1 (fox)");
+}

@@ -103,3 +103,12 @@ fn bad_tunes_are_refused() {
         tune connect4 alphabeta --target 50 --against safe => from 0 to 1",
     );
 }
+
+#[test]
+fn the_worth_of_a_fixed_seat_is_not_taken_for_a_gain() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .study("tune foxhounds alphabeta:depth=2 --seat 1 --param table_mb=20..30 --games 800 --name t")
+        .says("no gain");
+    assert_eq!(rows(&sandbox.read("data/t/settings.csv"))[0].text("start"), "");
+}

@@ -64,9 +64,11 @@ fn each_switch_saves_nodes() {
     for lossless in ["table=off", "ordering=off"] {
         assert!((usual + 1..plain).contains(&nodes(&format!("alphabeta:depth=9,{lossless}"))), "{lossless}");
     }
-    for lossy in ["reductions=on", "futility=5", "prune=forced", "prune=beam,keep=2", "prune=random,keep=3"] {
+    for lossy in ["reductions=on", "futility=5", "prune=beam,keep=2", "prune=random,keep=3"] {
         assert!(nodes(&format!("alphabeta:depth=9,{lossy}")) < usual, "{lossy}");
     }
+    // `ordering` already skips most of what `forced` does.
+    assert!(nodes("alphabeta:depth=9,table=off,ordering=off,prune=forced") < plain);
 }
 
 #[test]

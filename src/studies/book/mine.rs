@@ -11,7 +11,7 @@ use crate::report::counted;
 use crate::rules::Turn;
 use crate::stats::{Confidence, Sample};
 use crate::store::{Export, Manifest, Store};
-use crate::studies::results_file::read_score;
+use crate::studies::results_file::{Duplicates, read_score};
 use crate::studies::{Findings, Lab, Outline, Plan, Tables};
 
 /// For each start of a game, the scores of each seat in the games that began so.
@@ -25,7 +25,8 @@ pub(super) fn plan(
     least_games: u64,
 ) -> Result<Box<dyn Plan>> {
     let (info, mut starts) = (game.info(), Starts::new());
-    logs.iter().try_for_each(|log| read(lab, &*game, log, plies as usize, &mut starts))?;
+    let mut duplicates = Duplicates::among(logs.len());
+    logs.iter().try_for_each(|log| read(lab, &*game, log, plies as usize, &mut starts, &mut duplicates))?;
     let paths: Vec<&str> = logs.iter().map(Input::text).collect();
     let mut outline = Outline::new(
         "book",
@@ -38,11 +39,21 @@ pub(super) fn plan(
     outline.set("plies", plies);
     outline.set("min_count", least_games);
     outline.identify("from", paths.join(" & "));
+    outline.identify("plies", plies);
+    outline.identify("min count", least_games);
+    outline.notes.extend(duplicates.warning());
     outline.depend_on("a game log", &format!("{starts:?}"));
     Ok(Box::new(MinePlan { outline, game, starts, plies: plies as usize, least_games: least_games as f64 }))
 }
 
-fn read(lab: &Lab, game: &dyn AnyGame, path: &Input, plies: usize, starts: &mut Starts) -> Result<()> {
+fn read(
+    lab: &Lab,
+    game: &dyn AnyGame,
+    path: &Input,
+    plies: usize,
+    starts: &mut Starts,
+    duplicates: &mut Duplicates,
+) -> Result<()> {
     let seats = game.info().seats;
     // With two seats, the second score follows from the first.
     let score_names: Vec<String> =
@@ -51,11 +62,12 @@ fn read(lab: &Lab, game: &dyn AnyGame, path: &Input, plies: usize, starts: &mut 
     let mut file = CsvFile::new(TextFile::open(Path::new(path.text()), path)?, &required)?;
     let score_columns: Vec<usize> = score_names.iter().filter_map(|name| file.column(name)).collect();
     let (moves, repeat) = (file.column("moves").unwrap_or_default(), file.column("repeat"));
+    duplicates.start_file(&file);
     let (mut checked, mut games) = (HashMap::<String, Vec<String>>::new(), 0);
     while let Some(row) = file.next_row()? {
         lab.check_stop()?;
         games += 1;
-        if repeat.is_some_and(|column| row.text(column) == "1") {
+        if repeat.is_some_and(|column| row.text(column) == "1") || duplicates.has_seen(&row) {
             continue;
         }
         let text = row.text(moves);

@@ -32,6 +32,7 @@ pub(super) fn plan(lab: &Lab, game: Arc<dyn AnyGame>, agent: &Input, reach: Reac
     outline.set("plies", reach.plies);
     outline.set("opening_plies", reach.opening_plies);
     outline.identify("search", request.identity(&agent));
+    outline.identify("plies", reach.plies);
     outline.identify("opening plies", reach.opening_plies);
     outline.depend_on("the agent", &agent.fingerprint);
     let plan = SearchPlan { outline, game, agent, reach, seed };
@@ -41,6 +42,10 @@ pub(super) fn plan(lab: &Lab, game: Arc<dyn AnyGame>, agent: &Input, reach: Reac
         positions.extend_from_slice(lines);
         Ok(vec![None; lines.len()])
     })?;
+    if positions.is_empty() {
+        return Err(Error::bad_input("no seat moves within so few plies, so the book would be empty")
+            .with_help("raise --plies"));
+    }
     Ok(Box::new(SizedPlan { plan, positions }))
 }
 

@@ -17,4 +17,4 @@ pub(super) use schedule::{Match, Pairing, tell_apart};
 pub(super) use summary::{Cells, Figures, interval_cells, strength_cells, summary_row};
 pub(super) use tally::Tally;
 pub(super) use warnings::warnings;
-pub(super) use wording::{elo_phrase, match_verdict, rate_phrase};
+pub(super) use wording::{elo_phrase, match_verdict, rate_phrase, seat_caveat};

@@ -129,16 +129,18 @@ impl<'a> Figures<'a> {
             EloEstimate { low: Some(low), high: Some(high), .. } => format!("{} to {}", elo(low), elo(high)),
             EloEstimate { low: Some(low), .. } => format!("≥{}", elo(low)),
             EloEstimate { high: Some(high), .. } => format!("≤{}", elo(high)),
-            _ => return Vec::new(),
+            _ => String::new(),
         };
         vec![self.shown("elo", "elo", elo), ("elo 95%".into(), interval.into())]
     }
 
     /// Between two seats the Elo interval says the same as the score's, so only one is shown.
     pub fn shown_strength(self) -> Cells {
-        match self.shown_elo() {
-            elo if elo.is_empty() => self.shown_rate("score", "score", percent),
-            elo => [vec![self.shown("score", "score", percent)], elo].concat(),
+        let has_elo = |row: Figures| row.elo() != EloEstimate::default();
+        if Self::all(self.table).all(has_elo) {
+            [vec![self.shown("score", "score", percent)], self.shown_elo()].concat()
+        } else {
+            self.shown_rate("score", "score", percent)
         }
     }
 

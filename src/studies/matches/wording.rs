@@ -2,7 +2,7 @@
 
 use super::{Match, Tally};
 use crate::arena::Seating;
-use crate::report::{counted, elo, percent, significant};
+use crate::report::{counted, elo, likelihood, percent, significant};
 use crate::stats::{EloEstimate, Estimate};
 
 /// `+120 Elo (95% interval +95 to +146)`, or only a bound after a clean sweep.
@@ -19,6 +19,21 @@ pub(crate) fn elo_phrase(estimate: EloEstimate) -> String {
 
 pub(crate) fn rate_phrase(rate: Estimate) -> String {
     format!("{} (95% interval {} to {})", percent(rate.value), percent(rate.low), percent(rate.high))
+}
+
+/// What to say if the first agent, called `who`, never left its seat.
+pub(crate) fn seat_caveat(planned: &Match, who: &str) -> Option<String> {
+    let Seating::Fixed(seat) = planned.lineup.seating else { return None };
+    Some(format!(
+        "{who} always had {}, so its result includes whatever that seat is worth.",
+        planned.info().seat_name(seat)
+    ))
+}
+
+/// The games that count as evidence.
+fn evidence(tally: &Tally) -> String {
+    let games = counted(tally.games / tally.rounds * (tally.rounds - tally.repeats), "game");
+    if tally.repeats == 0 { games } else { format!("{games}, repeats left out") }
 }
 
 /// For a match with two or more seats.
@@ -42,7 +57,7 @@ pub(crate) fn match_verdict(planned: &Match, tally: &Tally) -> Vec<String> {
             percent(share)
         ))
     };
-    (0..judged).filter_map(sentence).collect()
+    (0..judged).filter_map(sentence).chain(seat_caveat(planned, &format!("`{}`", planned.label(0)))).collect()
 }
 
 fn two_seat_verdict(planned: &Match, tally: &Tally) -> Option<Vec<String>> {
@@ -50,28 +65,21 @@ fn two_seat_verdict(planned: &Match, tally: &Tally) -> Option<Vec<String>> {
     let leader = usize::from(!first.covers(0.5) && first.value < 0.5);
     let (ahead, behind) = (&tally.agents[leader], &tally.agents[1 - leader]);
     let (score, name, other) = (ahead.score.estimate()?, planned.label(leader), planned.label(1 - leader));
-    let (lead, games) = (elo_phrase(score.into()), counted(tally.games, "game"));
+    let (lead, games) = (elo_phrase(score.into()), evidence(tally));
     let mut sentences = vec![if first.covers(0.5) {
         format!(
             "No clear difference: `{name}` scores {} against `{other}` over {games}, which is {lead}.",
             percent(score.value)
         )
     } else {
-        let los = ahead
-            .score
-            .los()
-            .map(|los| format!(", and its likelihood of superiority is {}", percent(los.min(0.999_99))));
+        let los = ahead.score.los().map(|los| format!(", and its likelihood of superiority is {}", likelihood(los)));
         format!(
             "`{name}` is stronger than `{other}`: {lead}. It scores {} over {games}{}.",
             percent(score.value),
             los.unwrap_or_default()
         )
     }];
-    if let Seating::Fixed(seat) = planned.lineup.seating {
-        let seat = planned.info().seat_name(seat);
-        sentences
-            .push(format!("`{}` always had {seat}, so this includes whatever that seat is worth.", planned.label(0)));
-    }
+    sentences.extend(seat_caveat(planned, &format!("`{}`", planned.label(0))));
     if let (Some(own @ 2.0..), Some(theirs @ 2.0..)) = (ahead.nodes_a_move.value(), behind.nodes_a_move.value())
         && !(0.9..1.1).contains(&(own / theirs))
     {

@@ -6,7 +6,7 @@ use super::{Grid, SweepPlan};
 use crate::input::{Cell, Table};
 use crate::report::{count, counted, points, significant};
 use crate::stats::{Confidence, Estimate};
-use crate::studies::matches::{Cells, Figures, Tally, elo_phrase, interval_cells, rate_phrase};
+use crate::studies::matches::{Cells, Figures, Tally, elo_phrase, interval_cells, rate_phrase, seat_caveat};
 
 /// How many rows a sentence names before it only counts them.
 const MOST_NAMED: usize = 5;
@@ -60,6 +60,9 @@ impl Ranking {
         let name = |row: usize| format!("`{}`", plan.grid.describe(&plan.grid.points[row], |_| true));
         let (best, planned) = (Figures { table: summary, row: self.order[0] }, &plan.schedule.matches[self.order[0]]);
         let Some(score) = best.estimate("score") else { return Vec::new() };
+        if plan.schedule.matches.iter().any(|other| other.fair_share(0) != planned.fair_share(0)) {
+            return vec!["These games have different numbers of seats, so the ranking says little. Compare each score with its `fair_share` in the summary.".into()];
+        }
         let opponent = planned.opponents(0);
         let result = match planned.info().seats {
             1 => format!("wins {}", rate_phrase(score)),
@@ -77,6 +80,7 @@ impl Ranking {
             counted(self.order.len() as u64, "setting"),
             name(best.row)
         )];
+        sentences.extend(seat_caveat(planned, "It"));
         let Some(&second) = self.order.get(1) else { return sentences };
 
         let tied: Vec<usize> = self.order[1..].iter().copied().filter(|&row| self.is_tied[row]).collect();

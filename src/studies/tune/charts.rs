@@ -1,6 +1,7 @@
 //! The charts of a tune.
 
 use super::Tune;
+use crate::arena::Seating;
 use crate::input::Table;
 use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
 use crate::report::significant;
@@ -29,7 +30,8 @@ pub(super) fn of_search(tune: &Tune, history: &Table, settings: &Table) -> Vec<C
     let convergence = Chart {
         positions: games(),
         values: score_axis(tune),
-        reference: (!tune.subject.is_solitaire()).then(|| 1.0 / tune.subject.game.info().seats as f64),
+        reference: (!tune.subject.is_solitaire() && tune.subject.seating == Seating::Rotate)
+            .then(|| 1.0 / tune.subject.game.info().seats as f64),
         series: vec![Series::new("", Style::Joined, scores(history, "games"))],
         ..chart(
             tune,

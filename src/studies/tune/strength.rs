@@ -2,9 +2,11 @@
 
 use super::gym::{Bout, Gym};
 use super::methods::{Method, Step, search};
+use super::parameters::Parameter;
 use super::{Tune, charts};
+use crate::arena::Seating;
 use crate::input::{Cell, Result, Table};
-use crate::report::{counted, points, significant};
+use crate::report::{counted, percent, points, significant};
 use crate::stats::{Confidence, Estimate, Sample};
 use crate::store::{Export, Folder, Manifest, Store};
 use crate::studies::match_study::summarise;
@@ -12,6 +14,8 @@ use crate::studies::matches::{Figures, Tally, elo_phrase, interval_cells, rate_p
 use crate::studies::{Findings, Lab, Outline, Plan, Schedule, Tables};
 
 const MOST_CHECKPOINTS: u64 = 10;
+/// Fewer games than this cannot show that a setting has no effect.
+const LEAST_GAMES_WITHOUT_EFFECT: u64 = 16;
 
 pub(super) fn least_rounds(parameters: usize) -> u64 {
     40 + 6 * parameters as u64
@@ -56,19 +60,31 @@ impl Plan for StrengthPlan {
 
     fn run(&self, lab: &Lab, store: &Store, export: &mut Export, manifest: &mut Manifest) -> Result<Findings> {
         let (tune, subject) = (&self.tune, &self.tune.subject);
-        let budget = Budget::new(tune.rounds, subject.parameters.0.len() as u64);
+        let mut budget = Budget::new(tune.rounds, subject.parameters.0.len() as u64);
         let mut gym = Gym::new(lab, store, subject);
         let progress = lab.progress((tune.rounds - budget.closing) * subject.games_a_round(), "game");
         let trail = search(&mut gym, &self.chain, budget.search)?;
         let history = self.history(&trail, &mut gym, budget.checkpoint)?;
         let mut values = trail[trail.len() - 1].values.clone();
-        let (settings, flags) = self.review(&mut values, &mut gym, budget.effect)?;
+        let (settings, flags) = self.review(&mut values, &mut gym, &mut budget)?;
         drop(progress);
 
         let (mut tuned, mut start) = (tune.save("best", &values, export)?, subject.start.clone());
         let is_unchanged = tuned.fingerprint == start.fingerprint;
         (tuned.label, start.label) = ("tuned".into(), "start".into());
-        let tables = if subject.is_solitaire() { vec![vec![tuned], vec![start]] } else { vec![vec![tuned, start]] };
+        // Where the two cannot exchange seats, each meets the same opposition, and the seat's own worth cancels.
+        let tables = if subject.is_solitaire() {
+            vec![vec![tuned], vec![start]]
+        } else if subject.seating == Seating::Rotate {
+            vec![vec![tuned, start]]
+        } else {
+            let opponent = subject.pool.first().cloned().unwrap_or_else(|| {
+                let mut opponent = start.clone();
+                opponent.label = "opponent".into();
+                opponent
+            });
+            vec![vec![tuned, opponent.clone()], vec![start, opponent]]
+        };
         let rounds = budget.closing / tables.len() as u64;
         let schedule = tune.closing_schedule(lab, tables, rounds)?;
         schedule.play(lab, store)?;
@@ -156,12 +172,12 @@ impl StrengthPlan {
         Ok(history)
     }
 
-    /// Tries each setting well below and well above its tuned value. One that changes no move goes back to its start,
-    /// since noise alone moved it. Gives a table of the settings, and warnings.
-    fn review(&self, values: &mut [f64], gym: &mut Gym, rounds: u64) -> Result<(Table, Vec<String>)> {
+    /// Those of `settings` whose values well below and well above the tuned one play the same moves.
+    fn idle(&self, settings: &[usize], values: &[f64], gym: &mut Gym, rounds: u64) -> Result<Vec<usize>> {
         const FAR: f64 = 2.5;
-        let (parameters, fresh, mut bouts) = (&self.tune.subject.parameters.0, gym.fresh_rounds(rounds), Vec::new());
-        for (index, parameter) in parameters.iter().enumerate() {
+        let (fresh, mut bouts) = (gym.fresh_rounds(rounds), Vec::new());
+        for &index in settings {
+            let parameter = &self.tune.subject.parameters.0[index];
             let shifted = |shift: f64| parameter.value(parameter.coordinate(values[index]) + shift);
             // The two trials span the start too, so that going back to it is safe.
             for trial in [shifted(-FAR).min(parameter.start), shifted(FAR).max(parameter.start)] {
@@ -173,34 +189,45 @@ impl StrengthPlan {
         let moves = gym.play(&bouts, "trying each setting", |round| {
             round.games.iter().map(|game| game.moves.clone()).collect::<Vec<_>>()
         })?;
-        let tried = counted(rounds * self.tune.subject.games_a_round(), "game");
+        let trial = |place: usize| &moves[place * rounds as usize..][..rounds as usize];
+        Ok(settings
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| trial(2 * place) == trial(2 * place + 1))
+            .map(|(_, &index)| index)
+            .collect())
+    }
+
+    /// Gives a table of the settings, and warnings. One that changes no move goes back to its start, since noise alone
+    /// moved it. Before that it is tried again, on up to half of the closing match's rounds.
+    fn review(&self, values: &mut [f64], gym: &mut Gym, budget: &mut Budget) -> Result<(Table, Vec<String>)> {
+        let (subject, parameters) = (&self.tune.subject, &self.tune.subject.parameters.0);
+        let suspects = self.idle(&(0..values.len()).collect::<Vec<_>>(), values, gym, budget.effect)?;
+        let again = (budget.closing / 4 / suspects.len().max(1) as u64).min(100);
+        budget.closing -= 2 * again * suspects.len() as u64;
+        let (idle, tried) =
+            (self.idle(&suspects, values, gym, again)?, (budget.effect + again) * subject.games_a_round());
 
         let (mut table, mut flags) = (Table::new(["setting", "start", "tuned", "low", "high", "note"]), Vec::new());
-        for ((parameter, value), moves) in parameters.iter().zip(values).zip(moves.chunks(2 * rounds as usize)) {
-            let (name, (below, above)) = (&parameter.name, moves.split_at(rounds as usize));
-            let note = if below == above {
+        for (index, (parameter, value)) in parameters.iter().zip(values).enumerate() {
+            let Parameter { name, low, high, .. } = parameter;
+            let note = if idle.contains(&index) && tried >= LEAST_GAMES_WITHOUT_EFFECT {
                 *value = parameter.start;
+                let tried = counted(tried, "game");
                 flags.push(format!(
-                    "`{name}` has no effect: far apart values changed no move in {tried}, so it keeps its start value"
+                    "`{name}` has no effect: far apart values changed no move in {tried}, so it is left at {value}"
                 ));
                 "no effect"
             } else if parameter.is_at_edge(*value) {
                 flags.push(format!(
-                    "`{name}` ended at the edge of its range, {} to {}; try a wider --param {name}=LO..HI",
-                    parameter.low, parameter.high
+                    "`{name}` ended at the edge of its range, {low} to {high}; try a wider --param {name}=LO..HI"
                 ));
                 "at the edge"
             } else {
                 ""
             };
-            table.push([
-                name.as_str().into(),
-                parameter.start.into(),
-                (*value).into(),
-                parameter.low.into(),
-                parameter.high.into(),
-                note.into(),
-            ]);
+            let own = subject.start.settings.optional_real(name);
+            table.push([name.as_str().into(), own.into(), (*value).into(), (*low).into(), (*high).into(), note.into()]);
         }
         Ok((table, flags))
     }
@@ -217,7 +244,7 @@ fn gain(schedule: &Schedule, tallies: &[Tally], is_unchanged: bool) -> String {
                 lead,
                 lead.map(|lead| {
                     format!(
-                        "{} points of win rate (95% interval {} to {})",
+                        "{} points of score (95% interval {} to {})",
                         points(lead.value),
                         points(lead.low),
                         points(lead.high)
@@ -226,7 +253,16 @@ fn gain(schedule: &Schedule, tallies: &[Tally], is_unchanged: bool) -> String {
             )
         }
         (_, score) if first.info().seats == 2 => (score.map(lead), score.map(|score| elo_phrase(score.into()))),
-        (_, score) => (score.map(lead), score.map(|score| format!("a score of {}", rate_phrase(score)))),
+        (_, score) => (
+            score.map(lead),
+            score.map(|score| {
+                format!(
+                    "a score of {} from one seat, whose fair share is {},",
+                    rate_phrase(score),
+                    percent(first.fair_share(0).unwrap_or(0.0))
+                )
+            }),
+        ),
     };
     let measured = format!(
         "{} against its start, over {} on a fresh seed",

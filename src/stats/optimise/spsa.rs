@@ -5,15 +5,19 @@
 use super::{Bounds, Point, tail_mean};
 use crate::rules::Rng;
 
-/// How far the two sides of a trial stand from the centre. Games are so noisy that only a bold nudge shows.
-const NUDGE: f64 = 0.5;
-/// Over a whole run, noise alone would move the centre about this many nudges. Averaging makes the choice uncritical.
-const WANDER: f64 = 8.0;
+/// How far the two sides of a trial stand from the centre, in a run of `USUAL_TRIALS`. A bolder nudge shows better
+/// through the noise but blurs the peak; the balance shifts with the sixth root of the trials.
+const USUAL_NUDGE: f64 = 0.25;
+const USUAL_TRIALS: f64 = 20_000.0;
+/// How far the centre would wander over a whole run if every trial were a coin toss.
+const WANDER: f64 = 1.25;
+const LONGEST_STEP: f64 = 0.5;
 
 pub(crate) struct Spsa {
     bounds: Bounds,
     path: Vec<Point>,
     signs: Vec<Point>,
+    nudge: f64,
     rate: f64,
     rng: Rng,
 }
@@ -21,7 +25,9 @@ pub(crate) struct Spsa {
 impl Spsa {
     /// `trials` is how many the whole run will have.
     pub fn new(start: Point, bounds: Bounds, trials: u64, rng: Rng) -> Self {
-        Self { bounds, path: vec![start], signs: Vec::new(), rate: WANDER / (trials.max(1) as f64).sqrt(), rng }
+        let trials = trials.max(1) as f64;
+        let nudge = (USUAL_NUDGE * libm::pow(USUAL_TRIALS / trials, 1.0 / 6.0)).clamp(0.2, 0.5);
+        Self { bounds, path: vec![start], signs: Vec::new(), nudge, rate: WANDER / trials.sqrt(), rng }
     }
 
     fn centre(&self) -> &Point {
@@ -33,7 +39,7 @@ impl Spsa {
         let size = self.bounds.0.len();
         self.signs = (0..trials).map(|_| (0..size).map(|_| self.rng.pick(&[-1.0, 1.0])).collect()).collect();
         let side = |signs: &Point, way: f64| {
-            self.bounds.clamp(self.centre().iter().zip(signs).map(|(at, sign)| at + way * NUDGE * sign))
+            self.bounds.clamp(self.centre().iter().zip(signs).map(|(at, sign)| at + way * self.nudge * sign))
         };
         self.signs.iter().map(|signs| [side(signs, 1.0), side(signs, -1.0)]).collect()
     }
@@ -43,14 +49,14 @@ impl Spsa {
         let step = |axis: usize| {
             self.rate * leads.iter().zip(&self.signs).map(|(lead, signs)| lead * signs[axis]).sum::<f64>()
         };
-        let next = self
-            .bounds
-            .clamp(self.centre().iter().enumerate().map(|(axis, at)| at + NUDGE * step(axis).clamp(-1.0, 1.0)));
+        let next = self.bounds.clamp(
+            self.centre().iter().enumerate().map(|(axis, at)| at + step(axis).clamp(-LONGEST_STEP, LONGEST_STEP)),
+        );
         self.path.push(next);
     }
 
     pub fn best(&self) -> Point {
-        tail_mean(&self.path, 0.4)
+        tail_mean(&self.path, 0.5)
     }
 }
 

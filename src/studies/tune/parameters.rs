@@ -48,7 +48,7 @@ impl Parameter {
             () if is_free_weight => (0.0, size / 2.0),
             () if low > 0.0 && high >= 20.0 * low && start < high / 4.0 => (0.0, low),
             // A nudge must reach the neighbouring whole numbers.
-            () => ((low + high) / 2.0, ((high - low) / 4.0).max(if is_integer { 1.5 } else { 0.0 })),
+            () => ((low + high) / 2.0, ((high - low) / 4.0).max(if is_integer { 3.0 } else { 0.0 })),
         };
         Ok(Self { name: name.into(), start: start.clamp(low, high), low, high, is_integer, origin, unit })
     }

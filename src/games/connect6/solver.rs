@@ -6,7 +6,7 @@ use super::forced_win::{ForcedWin, forced_win};
 use crate::rules::{Effort, Fate, Seat, Solution, Solver, SolverKind, Square};
 
 pub(super) fn kind() -> SolverKind<Connect6> {
-    SolverKind::new(|bytes| Box::new(Threats { bytes })).with_budgets(4_000, 20_000, 5_000_000).finding_only_wins()
+    SolverKind::new(|bytes| Box::new(Threats { bytes })).with_budgets(1_000, 20_000, 5_000_000).finding_only_wins()
 }
 
 struct Threats {

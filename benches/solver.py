@@ -14,7 +14,7 @@ from harness import Row, build_plylab, timed
 from speed import build_peers
 
 # Every n-th position of each set is solved.
-STRIDES = {"L3_R1": 1, "L2_R1": 1, "L2_R2": 1, "L1_R1": 1, "L1_R2": 1, "L1_R3": 50}
+STRIDES = {"L3_R1": 1, "L2_R1": 1, "L2_R2": 1, "L1_R1": 1, "L1_R2": 1, "L1_R3": 100}
 RACED = ("L2_R2", "L1_R2")
 
 
@@ -48,7 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sets", nargs="+", choices=list(STRIDES), default=list(STRIDES))
-    parser.add_argument("--every", type=int, help="solve every n-th position [default: all, and every 50th of L1_R3]")
+    parser.add_argument("--every", type=int, help="solve every n-th position [default: all, and every 100th of L1_R3]")
     parser.add_argument("--plylab", type=Path, help="a binary to measure [default: a new release build]")
     arguments = parser.parse_args()
     plylab, peer = arguments.plylab or build_plylab(), build_peers().with_name("solver")

@@ -17,7 +17,6 @@ pub(crate) struct GameInfo {
     pub settings: Settings,
     pub seats: usize,
     pub roles: Vec<&'static str>,
-    pub has_chance: bool,
     pub has_secrets: bool,
     pub opening_plies: u32,
     pub opening_plies_with_book: u32,

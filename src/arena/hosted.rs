@@ -73,7 +73,6 @@ impl<G: Game> Hosted<G> {
             settings,
             seats: game.seats(),
             roles: game.roles().to_vec(),
-            has_chance: game.has_chance(),
             has_secrets,
             opening_plies: game.opening_plies(false),
             opening_plies_with_book: game.opening_plies(true),

@@ -20,9 +20,9 @@ pub(super) enum Command {
     )]
     Audit {
         #[command(flatten)]
-        settings: AuditSettings,
+        settings: Box<AuditSettings>,
         #[command(flatten)]
-        run: RunFlags,
+        run: Box<RunFlags>,
     },
 
     /// Give the exact value of positions, or the shortest game that beats a deterministic agent
@@ -30,7 +30,7 @@ pub(super) enum Command {
     #[command(
         after_help = "Example:\n  plylab solve connect4 --moves 4444413555\n  plylab solve connect4 --against priority"
     )]
-    Solve(SolveArguments),
+    Solve(Box<SolveArguments>),
 }
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub(super) struct SolveArguments {
 
 pub(super) fn run(command: Command, registry: &Registry, stop: &Stop) -> Result<()> {
     match command {
-        Command::Audit { settings, run } => study::run(&settings, &run, false, registry, stop).map(drop),
+        Command::Audit { settings, run } => study::run(&*settings, &run, false, registry, stop).map(drop),
         Command::Solve(arguments) => solve(&arguments, registry, stop),
     }
 }

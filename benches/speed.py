@@ -65,6 +65,15 @@ def scaling(plylab: Path, repeats: int) -> None:
     )
 
 
+def portable_path(plylab: Path, repeats: int) -> None:
+    def seconds(path: str) -> float:
+        os.environ["PLYLAB_CPU"] = path
+        return self_play(plylab, 8, 200, threads=1)[0].cpu_seconds
+
+    ratio = statistics.median(seconds("portable") / seconds("") for _ in range(repeats))
+    print(f"The POPCNT, BMI2 and AVX2 path against the portable one: {ratio:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
@@ -72,6 +81,7 @@ def main() -> None:
     plylab = build_plylab()
     against_minimax(plylab, build_peers(), repeats)
     scaling(plylab, repeats)
+    portable_path(plylab, repeats)
 
 
 if __name__ == "__main__":

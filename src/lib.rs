@@ -1,4 +1,19 @@
-//! A lab for game AI.
+//! A lab for game AI: thousands of games on every core, with honest statistics and charts.
+//!
+//! Most people use the `plylab` command. This library is that command, [`run`], and what it is built on: the [`Game`]
+//! and [`Agent`] traits, and the built-in [`games`].
+//!
+//! ```
+//! use plylab::games::connect4::{Column, Connect4};
+//! use plylab::{Game, Rng, Seat, Turn};
+//!
+//! let game: Connect4 = plylab::configure("")?;
+//! let mut board = game.start(&mut Rng::new(1));
+//! game.play(&mut board, Column::ALL[3]);
+//! assert_eq!(game.turn(&board), Turn::Seat(Seat::SECOND));
+//! plylab::check_conformance(&game, 10)?;
+//! # Ok::<(), plylab::Error>(())
+//! ```
 
 mod agents;
 mod arena;

@@ -56,7 +56,7 @@ impl CpuPath for Fast {
             work()
         }
         // SAFETY: only `detect` makes a `Fast`, and it has checked each of these features.
-        // The gain that pays for `unsafe` is measured in docs/performance.md.
+        // The gain that pays for `unsafe` is measured by benches/speed.py.
         unsafe { with_instructions(work) }
     }
 

@@ -17,7 +17,7 @@ pub fn registry() -> Registry {
     registry.add_game::<tictactoe::TicTacToe>();
     registry.add_game::<connect4::Connect4>();
     registry.add_game::<foxhounds::FoxHounds>();
-    connect6::register(&mut registry);
+    registry.add_game::<connect6::Connect6>();
     registry.add_game::<twixt::Twixt>();
     registry.add_game::<factorblocks::FactorBlocks>();
     registry.add_game::<pentup::PentUp>();

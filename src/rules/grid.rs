@@ -31,7 +31,11 @@ impl Square {
     #[inline]
     pub fn write(self, text: &mut String) {
         write_column(self.column, text);
-        text.push_str(itoa::Buffer::new().format(u16::from(self.row) + 1));
+        // The log is a large share of a quick game, and pushing digits beats formatting the row.
+        let row = u16::from(self.row) + 1;
+        for unit in [100, 10, 1].into_iter().filter(|&unit| row >= unit) {
+            text.push(char::from(b'0' + (row / unit % 10) as u8));
+        }
     }
 
     /// The cell's image on a square board. Bit 0 of `symmetry` flips left and right, bit 1 flips top and bottom, and
@@ -51,6 +55,7 @@ impl fmt::Display for Square {
     }
 }
 
+#[inline]
 fn write_column(column: u8, text: &mut String) {
     if column >= 26 {
         text.push(char::from(b'a' + column / 26 - 1));

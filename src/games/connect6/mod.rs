@@ -31,10 +31,6 @@ use crate::spec::{Setting, Settings};
 const FIVES_MADE: &str = "fives_made";
 const COUNTERS: [Counter; 1] = [Counter::new(FIVES_MADE, "turns that stretched an own four to five without winning")];
 
-pub(super) fn register(registry: &mut crate::arena::Registry) {
-    registry.add_game::<Connect6>();
-}
-
 /// The rules of Connect6 on a board of one size. A move is the [`Square`] of one stone.
 #[derive(Clone, Debug)]
 pub struct Connect6 {

@@ -159,16 +159,7 @@ impl Game for Minesweeper {
 
     #[inline]
     fn write_move(&self, cell: Square, text: &mut String) {
-        // The log is a large share of a quick game, and two or three pushes beat formatting the row.
-        let row = cell.row + 1;
-        if cell.column >= 26 {
-            return cell.write(text);
-        }
-        text.push(char::from(b'a' + cell.column % 26));
-        if row >= 10 {
-            text.push(char::from(b'0' + row / 10));
-        }
-        text.push(char::from(b'0' + row % 10));
+        cell.write(text);
     }
 
     fn why_illegal(&self, _: &Field, text: &str) -> Option<String> {

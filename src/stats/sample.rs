@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn coverage_holds_where_the_usual_interval_fails() {
-        const MATCHES: u32 = 3_000;
+        const MATCHES: u32 = 20_000;
         let mut rng = Rng::new(1);
         for (odds, pairs, expected) in [
             ([0.1, 0.2, 0.4, 0.2, 0.1], 20, [0.93, 0.92]),
@@ -157,8 +157,9 @@ mod tests {
             let coverage = covered.map(|count| f64::from(count) / f64::from(MATCHES));
             println!("{odds:?} × {pairs}: {coverage:.3?}");
             for (ours, expected) in coverage.into_iter().zip::<[f64; 2]>(expected) {
-                // The expected figures are simulations of the same size, rounded to whole percents.
-                let allowed = 3.0 * (2.0 * expected * (1.0 - expected) / f64::from(MATCHES)).sqrt() + 0.005;
+                // The expected figures are simulations of 3,000 matches, rounded to whole percents.
+                let both_samples = 1.0 / 3_000.0 + 1.0 / f64::from(MATCHES);
+                let allowed = 3.0 * (expected * (1.0 - expected) * both_samples).sqrt() + 0.005;
                 assert!((ours - expected).abs() < allowed, "{odds:?} × {pairs}: {coverage:?}");
             }
         }

@@ -23,9 +23,15 @@ fn main() {
     let (mut games, mut plies) = (0, 0);
     for opening in std::io::stdin().lines() {
         let (mut board, mut ply) = (Board::default(), 0);
-        let mut opening = opening.unwrap().split_whitespace().map(|column| column.parse::<u8>().unwrap()).collect::<Vec<_>>().into_iter();
+        let mut opening = opening
+            .unwrap()
+            .split_whitespace()
+            .map(|column| column.parse::<u8>().unwrap())
+            .collect::<Vec<_>>()
+            .into_iter();
         while Game::get_winner(&board).is_none() {
-            let place = opening.next().map(|column| Place { col: column - 1 }).or_else(|| players[ply % 2].choose_move(&board));
+            let place =
+                opening.next().map(|column| Place { col: column - 1 }).or_else(|| players[ply % 2].choose_move(&board));
             board = Game::apply(&mut board, place.unwrap()).unwrap();
             ply += 1;
         }

@@ -61,8 +61,8 @@ impl SolveSettings {
         let solved = collect(lab, &*game.exact().solutions(&lines, limits, true), 1, Solved::decode)?;
         let Solved { fate, plies, reachable, .. } = solved[0];
         let length = match plies {
-            Some(plies) if solver.finds_only_wins => format!(" within {}", plies_text(plies)),
-            Some(plies) => format!(" in {}", plies_text(plies)),
+            Some(plies) if solver.finds_only_wins => format!(" within {}", counted(plies, "ply")),
+            Some(plies) => format!(" in {}", counted(plies, "ply")),
             None => ", though the budget ended before its length was known".into(),
         };
         let mut verdict = vec![match fate {
@@ -104,10 +104,10 @@ impl SolveSettings {
         for (index, found) in collect(lab, &*work, 2, Challenge::decode)?.into_iter().enumerate() {
             let (plies, positions) = (found.safe_plies + 1, counted(found.positions, "position"));
             let (word, finding) = match found.is_beaten {
-                Some(true) => ("yes", format!("can be beaten, in {} at the quickest", plies_text(plies))),
+                Some(true) => ("yes", format!("can be beaten, in {} at the quickest", counted(plies, "ply"))),
                 Some(false) => ("no", format!("cannot be beaten: every reply was tried, through {positions}")),
                 None => {
-                    let safe = plies_text(found.safe_plies);
+                    let safe = counted(found.safe_plies, "ply");
                     (
                         "unknown",
                         format!("survives {safe}; the search ended at {positions}, so raise --nodes and --table-mb"),
@@ -120,10 +120,6 @@ impl SolveSettings {
         }
         Ok(Solutions { diagram: None, table, verdict })
     }
-}
-
-fn plies_text(plies: u64) -> String {
-    format!("{} {}", count(plies), if plies == 1 { "ply" } else { "plies" })
 }
 
 fn why_unknown(solver: SolverInfo, nodes: u64) -> String {

@@ -2,6 +2,7 @@
 
 pub(crate) mod chart;
 mod numbers;
+pub(crate) mod page;
 pub(crate) mod picture;
 mod tables;
 

@@ -9,6 +9,7 @@ use super::Lab;
 use crate::arena::GameInfo;
 use crate::input::{Error, Result, Table};
 use crate::report::chart::{Chart, to_png};
+use crate::report::page::Decision;
 use crate::report::{from_csv, to_csv};
 use crate::store::{BUILD, Export, Folder, Key, Manifest, Store, StudyName};
 
@@ -39,13 +40,6 @@ pub(crate) trait Plan {
     fn decision(&self, _tables: &Tables) -> Option<Decision> {
         None
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Decision {
-    Holds,
-    Undecided,
-    Fails,
 }
 
 /// What is known of a study before it runs.

@@ -20,9 +20,10 @@ mod tasks;
 mod tournament;
 mod tune;
 
+pub(crate) use crate::report::page::Decision;
 pub(crate) use analyze::AnalyzeSettings;
 pub(crate) use book::BookSettings;
-pub(crate) use conduct::{Decision, Findings, Outline, Plan, Study, Tables, conduct};
+pub(crate) use conduct::{Findings, Outline, Plan, Results, Study, Tables, conduct};
 pub(crate) use lab::Lab;
 pub(crate) use match_study::MatchSettings;
 pub(crate) use matches::{RoundFlags, Schedule};

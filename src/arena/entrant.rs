@@ -4,20 +4,24 @@ use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{AnyGame, GameInfo};
+use super::{AnyGame, GameInfo, NamedAgent, Scope};
 use crate::input::{Error, Input, Result, did_you_mean, list_names};
 use crate::rules::Counter;
 use crate::spec::{AgentFile, Assignment, Head, Layer, Setting, Settings, Spec, Unused, Value, resolve};
 
 const LONGEST_LABEL: usize = 1_000;
+const LONGEST_CHAIN: usize = 32;
 
-/// An agent as typed, with its preset or file opened up into layers.
+/// An agent as typed, with its preset, file or name in a notebook opened up into layers.
 #[derive(Clone)]
 pub(crate) struct AgentRequest {
     spec: Spec,
     /// An index into [`GameInfo::agents`], never of a preset.
     kind: usize,
     inherited: Vec<Vec<Assignment>>,
+    /// How many of the last inherited layers were typed under a name.
+    named_layers: usize,
+    scope: Arc<Scope>,
 }
 
 /// An agent with every setting resolved and checked.
@@ -62,16 +66,39 @@ impl Entrant {
 }
 
 impl AgentRequest {
-    pub fn parse(typed: &Input, game: &GameInfo) -> Result<Self> {
+    pub fn parse(typed: &Input, game: &GameInfo, scope: &Arc<Scope>) -> Result<Self> {
         let spec = Spec::parse(typed)?;
-        let (mut name, mut inherited) = match &spec.head {
-            Head::Name(name) => (name.clone(), Vec::new()),
-            Head::File(path) => read_file(path, game).map(|file| (file.agent, vec![file.assignments]))?,
+        let (mut head, mut inherited, mut opened) = (spec.head.clone(), Vec::new(), Vec::<String>::new());
+        let mut name = loop {
+            let path = match &head {
+                Head::File(path) => scope.path(path),
+                // Inside its own definition, a name means the built-in agent that it shadows.
+                Head::Name(name) if opened.contains(&name.text().to_lowercase()) => break name.clone(),
+                Head::Name(name) => match scope.agent(name.text()) {
+                    None => break name.clone(),
+                    Some(NamedAgent::Saved(path)) => name.with_text(path.display().to_string()),
+                    Some(_) if opened.len() == LONGEST_CHAIN => {
+                        return Err(typed.error(format!("this agent is built on more than {LONGEST_CHAIN} others")));
+                    }
+                    Some(NamedAgent::Typed(definition)) => {
+                        opened.push(name.text().to_lowercase());
+                        let definition = Spec::parse(definition)?;
+                        inherited.insert(0, scope.located(&definition.assignments));
+                        head = definition.head;
+                        continue;
+                    }
+                },
+            };
+            let file = read_file(&path, game)?;
+            inherited.insert(0, file.assignments);
+            break file.agent;
         };
         // A preset may build on another, but a chain longer than the list of agents is a circle.
         for _ in 0..=game.agents.len() {
-            let kind = find_agent(&name, game)?;
-            let Some(preset) = game.agents[kind].preset else { return Ok(Self { spec, kind, inherited }) };
+            let kind = find_agent(&name, game, scope)?;
+            let Some(preset) = game.agents[kind].preset else {
+                return Ok(Self { spec, kind, inherited, named_layers: opened.len(), scope: scope.clone() });
+            };
             let Spec { head: Head::Name(base) | Head::File(base), assignments, .. } = Spec::parse(&preset.into())?;
             name = base;
             inherited.insert(0, assignments);
@@ -142,8 +169,9 @@ impl AgentRequest {
             let setting =
                 self.declared(game).iter().find(|setting| setting.name().eq_ignore_ascii_case(given.key.text()));
             setting.is_some_and(|setting| {
-                let holds = setting.is_bundle()
-                    || setting.parse(&given.value).ok().as_ref() == entrant.settings.get(setting.name());
+                let value = &self.scope.located(std::slice::from_ref(given))[0].value;
+                let holds =
+                    setting.is_bundle() || setting.parse(value).ok().as_ref() == entrant.settings.get(setting.name());
                 holds && varied.iter().all(|(name, _)| name != setting.name())
             })
         };
@@ -167,8 +195,15 @@ impl AgentRequest {
     pub fn resolve_with(&self, game: &dyn AnyGame, changes: &[Assignment]) -> Result<(Entrant, Vec<Unused>)> {
         let kind = &game.info().agents[self.kind];
         let mut layers: Vec<Layer> = self.inherited.iter().map(|layer| Layer::inherited(layer)).collect();
-        layers.extend([Layer::typed(&self.spec.assignments), Layer::typed(changes)]);
-        let (mut settings, unused) = resolve(kind.name, &kind.declared, &layers)?;
+        let typed = [&self.spec.assignments[..], changes].map(|layer| self.scope.located(layer));
+        layers.extend(typed.iter().map(|layer| Layer::typed(layer)));
+        let (mut settings, mut unused) = resolve(kind.name, &kind.declared, &layers)?;
+        // A named agent's key is a mistake only if it applies neither there nor after the changes.
+        for named in self.inherited.len() - self.named_layers..self.inherited.len() {
+            let definition = [&layers[..named], &[Layer::typed(&self.inherited[named])]].concat();
+            let (_, idle) = resolve(kind.name, &kind.declared, &definition)?;
+            unused.extend(idle.into_iter().filter(|key| settings.get(&key.name).is_none()));
+        }
 
         let place_of = |key: &str| {
             let mut all = self.inherited.iter().flatten().chain(&self.spec.assignments).chain(changes);
@@ -176,8 +211,12 @@ impl AgentRequest {
         };
         let label = settings.remove("name").map_or_else(|| self.typed().to_owned(), |name| name.to_string());
         check_label(&label).map_err(|error| error.at(place_of("name")))?;
+        let mut readable = settings.clone();
+        if self.scope.is_pending(settings.text("book")) {
+            readable.insert("book", Value::Text("off".into()));
+        }
         let prepared =
-            game.prepare(self.kind, &settings, place_of("book")).map_err(|error| error.at(&self.spec.typed))?;
+            game.prepare(self.kind, &readable, place_of("book")).map_err(|error| error.at(&self.spec.typed))?;
         let mut by_contents = settings.clone();
         if let Some(contents) = prepared.book_fingerprint {
             by_contents.insert("book", Value::Text(contents));
@@ -187,12 +226,13 @@ impl AgentRequest {
     }
 }
 
-fn find_agent(name: &Input, game: &GameInfo) -> Result<usize> {
+fn find_agent(name: &Input, game: &GameInfo, scope: &Scope) -> Result<usize> {
     let suitable: Vec<&str> = game.suitable_agents().map(|agent| agent.name).collect();
     let Some(index) = game.agents.iter().position(|agent| agent.name.eq_ignore_ascii_case(name.text())) else {
         let is_file = name.text().to_lowercase().ends_with(".toml");
+        let known = [scope.agent_names(), suitable].concat();
         let help =
-            if is_file { format!("an agent file is written `@{name}`") } else { did_you_mean(name.text(), &suitable) };
+            if is_file { format!("an agent file is written `@{name}`") } else { did_you_mean(name.text(), &known) };
         let why = if game.has_secrets { ", whose hidden state rules out looking ahead" } else { "" };
         return Err(name.error(format!("`{name}` is not an agent for {}{why}", game.name)).with_help(help));
     };
@@ -212,12 +252,7 @@ fn read_file(path: &Input, game: &GameInfo) -> Result<AgentFile> {
     if !made_for.eq_ignore_ascii_case(game.name) {
         return Err(file.game.error(format!("this agent is for {made_for}, not {}", game.name)));
     }
-    for Assignment { key, value } in &mut file.assignments {
-        let is_path = !["on", "off", "true", "false"].contains(&value.text().to_lowercase().as_str());
-        if key.text().eq_ignore_ascii_case("book") && is_path {
-            *value = value.with_text(location.with_file_name(value.text()).display().to_string());
-        }
-    }
+    file.assignments = Scope::in_folder(location.parent().unwrap_or(location)).located(&file.assignments);
     Ok(file)
 }
 

@@ -123,7 +123,8 @@ impl<G: Game> Hosted<G> {
 
     #[cfg(test)]
     pub fn test_player(&self, spec: &str) -> Result<Player<G>> {
-        Factory::of(&super::AgentRequest::parse(&spec.into(), &self.info)?.resolve(self)?)?.player(&*self.game)
+        Factory::of(&super::AgentRequest::parse(&spec.into(), &self.info, &Arc::default())?.resolve(self)?)?
+            .player(&*self.game)
     }
 }
 

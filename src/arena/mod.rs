@@ -13,6 +13,7 @@ mod openings;
 mod quiz;
 mod record;
 mod registry;
+mod scope;
 
 pub(crate) use any_game::{AgentInfo, AnyGame, GameInfo};
 pub(crate) use contest::{Lineup, Seating};
@@ -27,3 +28,4 @@ pub(crate) use openings::{OpeningRule, SharedOpenings};
 pub(crate) use quiz::Choice;
 pub(crate) use record::{Ending, GameRecord, Round, SeatRecord};
 pub use registry::{Registry, configure};
+pub(crate) use scope::{NamedAgent, Scope, is_book_switch};

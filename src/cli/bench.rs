@@ -53,7 +53,7 @@ fn workloads(game: &GameInfo) -> Vec<(&'static str, u64)> {
 
 fn self_play(game: &dyn AnyGame, agent: &str, wanted_nodes: u64, stop: &Stop) -> Result<(u64, u64)> {
     let info = game.info();
-    let agents = vec![AgentRequest::parse(&agent.into(), info)?.resolve(game)?; info.seats];
+    let agents = vec![AgentRequest::parse(&agent.into(), info, &Default::default())?.resolve(game)?; info.seats];
     let openings = game.openings(&OpeningRule::Random { plies: info.opening_plies }, 1)?;
     let work = game.contest(Lineup { agents, seating: Seating::Fixed(Seat::FIRST), openings, seed: 1 })?;
     let (mut worker, mut round, mut buffer) = (work.worker(stop)?, Round::default(), Vec::new());

@@ -1,8 +1,10 @@
 //! CSV as spreadsheets save it: any delimiter, a title above the header, columns found by name.
 
+use std::path::Path;
+
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Error, Input, Result, TextFile, list_names};
+use super::{Cell, Error, Input, Result, TextFile, list_names};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const MOST_TITLE_LINES: usize = 50;
@@ -45,6 +47,35 @@ impl CsvFile {
         Err(error.with_help(format!("expected a CSV file with the columns {}", list_names(required))))
     }
 
+    /// A file whose columns are not known beforehand. Its header is the first line of several names that is as wide as
+    /// the line below it, or else its first line.
+    pub fn open_any(path: &Path, named_by: &Input) -> Result<Self> {
+        let (mut file, mut lines) = (TextFile::open(path, named_by)?, Vec::new());
+        while file.line_number() < MOST_TITLE_LINES && file.advance()? {
+            if file.line().chars().any(char::is_alphanumeric) {
+                lines.push((file.line_number(), DELIMITERS.map(|delimiter| header_names(file.line(), delimiter))));
+            }
+        }
+        let header = lines.iter().enumerate().find_map(|(index, (_, readings))| {
+            let fits = |&way: &usize| {
+                let names = readings[way].iter().filter(|name| !name.is_empty());
+                let is_as_wide = lines.get(index + 1).is_none_or(|(_, below)| below[way].len() == readings[way].len());
+                is_as_wide && names.clone().count() > 1 && names.clone().all(|name| finite(name).is_none())
+            };
+            Some((index, (0..DELIMITERS.len()).rev().filter(fits).max_by_key(|&way| readings[way].len())?))
+        });
+        let widest =
+            || Some((0, (0..DELIMITERS.len()).max_by_key(|&way| lines.first().map(|line| line.1[way].len()))?));
+        let Some((index, way)) = header.or_else(widest).filter(|_| !lines.is_empty()) else {
+            return Err(named_by.error(format!("{} is empty", file.name())));
+        };
+        let (line_number, columns) = (lines[index].0, &lines[index].1[way]);
+        let mut file = TextFile::open(path, named_by)?;
+        while file.line_number() < line_number && file.advance()? {}
+        let names: Vec<&str> = columns.iter().map(String::as_str).filter(|name| !name.is_empty()).take(1_000).collect();
+        Self::below_header(file, columns.clone(), DELIMITERS[way], &names)
+    }
+
     fn below_header(file: TextFile, columns: Vec<String>, delimiter: u8, required: &[&str]) -> Result<Self> {
         if let Some(name) = required.iter().find(|&name| columns.iter().filter(|&column| column == name).count() > 1) {
             return Err(file.located_line().error(format!("two columns are named `{name}`")));
@@ -52,6 +83,11 @@ impl CsvFile {
         let (name, header_line) = (file.name().to_owned(), file.line_number());
         let reader = builder(delimiter).from_reader(file);
         Ok(Self { name, columns, delimiter, header_line, reader, record: StringRecord::new() })
+    }
+
+    /// In lower case.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
     }
 
     /// Where the column of this lower-case name is.
@@ -111,6 +147,21 @@ impl Row<'_> {
         // The text reader hands over one line at a time, so it stands at this row's last line.
         let line_number = file.reader.get_ref().line_number().max(file.header_line);
         Input::from_line(&file.name, line_number, &line).slice(span.unwrap_or(line.len()..line.len()))
+    }
+
+    /// The field as a number if it reads as one, and else as text.
+    pub fn cell(&self, column: usize) -> Result<Cell> {
+        let text = self.text(column);
+        let digits = text.strip_prefix(['-', '+', '\u{2212}']).unwrap_or(text);
+        let is_number = finite(&digits.replacen(',', ".", 1)).is_some() && !digits.starts_with(['-', '+']);
+        Ok(match text.parse() {
+            Ok(integer) => Cell::Integer(integer),
+            Err(_) if is_number => self.number(column)?.into(),
+            // Our own files put a quote before text that a spreadsheet would run.
+            Err(_) => {
+                text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text).into()
+            }
+        })
     }
 
     /// The field as a finite number, written with a decimal point or a decimal comma.

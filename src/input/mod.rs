@@ -1,14 +1,16 @@
 //! The one forgiving reader of text and CSV, errors that know their place, and [`Table`].
 
 mod csv_file;
+mod document;
 mod error;
 mod place;
 mod table;
 mod text_file;
 
 pub(crate) use csv_file::{CsvFile, Row};
+pub(crate) use document::Document;
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{did_you_mean, list_names};
 pub use place::Input;
 pub use table::{Cell, Table};
-pub(crate) use text_file::{Document, TextFile};
+pub(crate) use text_file::TextFile;

@@ -11,6 +11,16 @@ use super::Error;
 pub struct Input {
     text: String,
     place: Option<Place>,
+    pieces: Option<Pieces>,
+}
+
+/// The parts of text that was put together from several places.
+#[derive(Clone, Debug)]
+struct Pieces {
+    /// Each with where it starts in the whole.
+    all: Arc<[(usize, Input)]>,
+    /// Where the text at hand starts in the whole.
+    offset: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -25,16 +35,44 @@ impl Input {
     /// The value of a flag or positional argument, such as `--vary` or `AGENT`.
     pub(crate) fn from_flag(flag: &str, text: &str) -> Self {
         let place = Place { origin: flag.into(), line_number: None, line: text.into(), span: 0..text.len() };
-        Self { text: text.into(), place: Some(place) }
+        Self { text: text.into(), place: Some(place), pieces: None }
     }
 
     /// A whole line of a file.
     pub(crate) fn from_line(file: &str, line_number: usize, line: &str) -> Self {
-        let mut input = Self::from_flag(file, line);
-        if let Some(place) = &mut input.place {
-            place.line_number = Some(line_number);
+        Self::in_line(file, line_number, line.into(), 0..line.len())
+    }
+
+    /// A part of a line that other inputs may share.
+    pub(super) fn in_line(file: &str, line_number: usize, line: Arc<str>, span: Range<usize>) -> Self {
+        let text = line[span.clone()].into();
+        Self {
+            text,
+            place: Some(Place { origin: file.into(), line_number: Some(line_number), line, span }),
+            pieces: None,
         }
-        input
+    }
+
+    /// Text that stands for this one, made of `pieces`. An error about a part of it points at that part's own place.
+    pub(crate) fn joined(&self, pieces: impl IntoIterator<Item = Self>) -> Self {
+        let mut text = String::new();
+        let all = pieces.into_iter().map(|piece| {
+            text.push_str(&piece.text);
+            (text.len() - piece.text.len(), piece)
+        });
+        let pieces = Some(Pieces { all: all.collect(), offset: 0 });
+        Self { text, place: self.place.clone(), pieces }.whole_piece()
+    }
+
+    /// Takes the place of the one piece that holds all the text, if there is one.
+    fn whole_piece(self) -> Self {
+        let Some(Pieces { all, offset }) = &self.pieces else { return self };
+        match all[..all.partition_point(|(start, _)| start <= offset)].last() {
+            Some((start, piece)) if offset - start + self.text.len() <= piece.text.len() => {
+                piece.slice(offset - start..offset - start + self.text.len())
+            }
+            _ => self,
+        }
     }
 
     /// The text itself.
@@ -49,10 +87,11 @@ impl Input {
     /// A part of the text. Its place narrows too, unless the text no longer reads as it was written.
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         let mut place = self.place.clone();
+        let pieces = self.pieces.clone().map(|pieces| Pieces { offset: pieces.offset + range.start, ..pieces });
         if let Some(place) = place.as_mut().filter(|place| place.line.get(place.span.clone()) == Some(&self.text)) {
             place.span = place.span.start + range.start..place.span.start + range.end;
         }
-        Self { text: self.text[range].into(), place }
+        Self { text: self.text[range].into(), place, pieces }.whole_piece()
     }
 
     /// The part of the text that `part` borrows from it.
@@ -67,7 +106,7 @@ impl Input {
 
     /// Other text that stands for this one, such as one value of a range. Errors still point here.
     pub(crate) fn with_text(&self, text: impl Into<String>) -> Self {
-        Self { text: text.into(), place: self.place.clone() }
+        Self { text: text.into(), place: self.place.clone(), pieces: None }
     }
 
     /// A bad-input error that points at this text.
@@ -142,5 +181,15 @@ mod tests {
         let line = Input::from_line("book.csv", 3, "é 44 x");
         let error = line.slice(3..7).slice(3..4).error("no such move");
         assert_eq!(error.to_string(), "no such move\n --> book.csv:3:6\n  | é 44 x\n  |      ^");
+    }
+
+    #[test]
+    fn a_part_of_joined_text_keeps_its_own_place() {
+        let line = Input::from_line("x.md", 2, "depth = [1, two]");
+        let joined = line.joined([line.slice(0..5), line.with_text("="), line.slice(9..10), line.slice(12..15)]);
+        assert_eq!(joined.text(), "depth=1two");
+        let place = |range| joined.slice(1..10).slice(range).error("").to_string();
+        assert!(place(0..2).contains("x.md:2:2\n") && place(7..9).contains("x.md:2:14\n"));
+        assert!(place(3..7).contains("x.md:2:1\n"));
     }
 }

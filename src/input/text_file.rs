@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -12,7 +11,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::{Error, Input, Result};
 
 const LONGEST_LINE: usize = 1 << 20;
-const LARGEST_DOCUMENT: usize = 10 << 20;
 
 /// A file read a line at a time, so that its size does not matter.
 pub(crate) struct TextFile {
@@ -135,43 +133,6 @@ fn utf16_flavour(start: &[u8]) -> Option<&'static Encoding> {
         [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => Some(UTF_16LE),
         [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => Some(UTF_16BE),
         _ => None,
-    }
-}
-
-/// A small file read whole, for formats whose parsers report byte offsets.
-pub(crate) struct Document {
-    name: String,
-    text: String,
-}
-
-impl Document {
-    pub fn read(path: &Path, named_by: &Input) -> Result<Self> {
-        let mut file = TextFile::open(path, named_by)?;
-        let mut text = String::new();
-        while file.advance()? {
-            text.push_str(file.line());
-            text.push('\n');
-            if text.len() > LARGEST_DOCUMENT {
-                return Err(named_by.error(format!("{} is larger than the limit of 10 MB", file.name)));
-            }
-        }
-        Ok(Self { name: file.name, text })
-    }
-
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// The text at `span`, as far as the end of its first line.
-    pub fn locate(&self, span: Range<usize>) -> Input {
-        let boundary = |at: usize| (0..=at.min(self.text.len())).rfind(|&i| self.text.is_char_boundary(i)).unwrap_or(0);
-        let start = boundary(span.start);
-        let line_start = self.text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = self.text[start..].find('\n').map_or(self.text.len(), |length| start + length);
-        let line_number = self.text[..line_start].matches('\n').count() + 1;
-        let end = boundary(span.end).clamp(start, line_end);
-        Input::from_line(&self.name, line_number, &self.text[line_start..line_end])
-            .slice(start - line_start..end - line_start)
     }
 }
 

@@ -1,13 +1,15 @@
-//! Where studies run: what is the same for all of them, and has no effect on their games.
+//! Where studies run: what is the same for all of them, and what their names and paths mean.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Monitor;
-use crate::arena::{AgentRequest, AnyGame, Entrant, GameInfo, Registry};
+use crate::arena::{AgentRequest, AnyGame, Entrant, GameInfo, Registry, Scope};
 use crate::input::{Error, Input, Result};
 use crate::report::count;
 use crate::rules::Stop;
 
+#[derive(Clone)]
 pub(crate) struct Lab<'a> {
     pub registry: &'a Registry,
     pub dir: PathBuf,
@@ -19,17 +21,31 @@ pub(crate) struct Lab<'a> {
     /// Whether to replace the export of a different study.
     pub force: bool,
     pub draws_charts: bool,
+    pub scope: Arc<Scope>,
+    /// For a preview: no study plays more games a match than this, if it can do with so few.
+    pub most_games: u64,
 }
 
 impl<'a> Lab<'a> {
     pub fn new(registry: &'a Registry, stop: Stop, monitor: &'a dyn Monitor) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let (dir, command) = (".".into(), String::new());
-        Self { registry, dir, threads, stop, monitor, command, force: false, draws_charts: true }
+        Self {
+            registry,
+            dir,
+            threads,
+            stop,
+            monitor,
+            command,
+            force: false,
+            draws_charts: true,
+            scope: Arc::default(),
+            most_games: u64::MAX,
+        }
     }
 
-    pub(super) fn agent(&self, typed: &Input, game: &GameInfo) -> Result<AgentRequest> {
-        AgentRequest::parse(typed, game)
+    pub fn agent(&self, typed: &Input, game: &GameInfo) -> Result<AgentRequest> {
+        AgentRequest::parse(typed, game, &self.scope)
     }
 
     /// Each agent, and what identifies it in a study.

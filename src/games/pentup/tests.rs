@@ -183,8 +183,9 @@ fn neither_the_position_nor_an_agents_stream_tells_the_dice() {
     let mut kinds = crate::games::registry().agent_kinds();
     kinds.push(AgentKind::new("spy", "", move |_, _| Ok(Spy(shared.clone()))).into());
     let hosted = Hosted::for_tests(game, kinds);
-    let agents =
-        ["spy", "tree"].map(|name| AgentRequest::parse(&name.into(), hosted.info()).unwrap().resolve(&hosted).unwrap());
+    let agents = ["spy", "tree"].map(|name| {
+        AgentRequest::parse(&name.into(), hosted.info(), &Default::default()).unwrap().resolve(&hosted).unwrap()
+    });
     let openings = hosted.openings(&OpeningRule::Random { plies: 0 }, 1).unwrap();
     let contest = hosted
         .contest(Lineup { agents: agents.into(), seating: Seating::Fixed(Seat::FIRST), openings, seed: 1 })

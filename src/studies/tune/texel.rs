@@ -68,7 +68,7 @@ fn quiet_plies(game: &GameRecord, rng: &mut Rng) -> Vec<u32> {
 /// For the seat to move: the tuned features, the evaluation by all the others, and a constant for each seat.
 fn observe(gym: &Gym, positions: &[(&GameRecord, u32)]) -> Result<Vec<Observation>> {
     let (subject, stop, info) = (gym.subject, &gym.lab.stop, gym.subject.game.info());
-    let onlooker = AgentRequest::parse(&"random".into(), info)?.resolve(&*subject.game)?;
+    let onlooker = AgentRequest::parse(&"random".into(), info, &Default::default())?.resolve(&*subject.game)?;
     let tuned: Vec<usize> =
         subject.parameters.0.iter().filter_map(|parameter| feature_index(subject, &parameter.name)).collect();
     let weight = |index: usize| subject.start.settings.optional_real(&format!("w.{}", info.features[index].name));

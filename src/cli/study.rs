@@ -10,7 +10,7 @@ use crate::report::to_text;
 use crate::rules::Stop;
 use crate::spec::integer_flag;
 use crate::store::{Store, StudyName};
-use crate::studies::{Decision, Lab, Study, conduct};
+use crate::studies::{Decision, Lab, PAGE_NAME, Study, conduct};
 
 /// Where and how work is done. None of it changes a game.
 #[derive(Clone, Debug, clap::Args)]
@@ -60,7 +60,7 @@ pub(super) struct RunFlags {
     #[arg(long)]
     force: bool,
 
-    /// Draw no charts, for scripts that want only the numbers
+    /// Write no charts and no page, for scripts that want only the numbers
     #[arg(long)]
     no_charts: bool,
 
@@ -92,7 +92,7 @@ pub(super) fn run(
     results.manifest.warnings.iter().for_each(|warning| warn_line("warning", warning));
     let mut text = format!("{}\ndata:    {}\n", paragraphs(&results.manifest.verdict), results.data.display());
     if lab.draws_charts {
-        text += &format!("reports: {}\n", results.reports.display());
+        text += &format!("reports: {}\n", results.reports.join(PAGE_NAME).display());
     }
     let for_people = || {
         let tables = plan.details(&results.tables).into_iter().chain([plan.headline(&results.tables)]);

@@ -4,6 +4,10 @@ use crate::rules::{Ink, Picture, Point, Seat, Shape};
 
 pub(crate) const BOARDS_ACROSS: usize = 3;
 
+pub(super) const FONTS: &str = "DejaVu Sans, Verdana, sans-serif";
+
+/// Around a picture, in cells, so that a mark at its edge shows whole.
+const PADDING: f32 = 0.15;
 const WIDTH: f32 = 800.0;
 const MARGIN: f32 = 20.0;
 const COLUMN: f32 = (WIDTH - MARGIN) / BOARDS_ACROSS as f32;
@@ -14,7 +18,7 @@ const LETTER_WIDTH: f32 = 0.58;
 const RING: &str = "#009e73";
 const MUTED: &str = "#59636e";
 
-fn colour(ink: Ink) -> &'static str {
+pub(super) fn colour(ink: Ink) -> &'static str {
     const SEATS: [&str; 8] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#222222", "#56b4e9", "#998f1f", "#d55e00"];
     match ink {
         Ink::Seat(seat) => SEATS[seat.index()],
@@ -32,11 +36,16 @@ fn escaped(text: &str) -> String {
     printable.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-fn element(shape: &Shape) -> String {
+/// Without the noise in its last digits.
+fn short(length: f32) -> f32 {
+    (length * 1000.0).round() / 1000.0
+}
+
+pub(super) fn element(shape: &Shape) -> String {
     match *shape {
         Shape::Tile { centre, side, ink } => {
-            let (x, y, fill) = (centre.x - side / 2.0, centre.y - side / 2.0, colour(ink));
-            format!(r#"<rect x="{x:.3}" y="{y:.3}" width="{side}" height="{side}" fill="{fill}"/>"#)
+            let (x, y, fill) = (short(centre.x - side / 2.0), short(centre.y - side / 2.0), colour(ink));
+            format!(r#"<rect x="{x}" y="{y}" width="{side}" height="{side}" fill="{fill}"/>"#)
         }
         Shape::Disc { centre: Point { x, y }, radius, ink } => {
             format!(r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="{}"/>"#, colour(ink))
@@ -53,6 +62,36 @@ fn element(shape: &Shape) -> String {
     }
 }
 
+/// A ring just outside the piece.
+pub(super) fn last_move_mark(Point { x, y }: Point) -> String {
+    format!(r#"<circle cx="{x}" cy="{y}" r="0.5" fill="none" stroke="{}" stroke-width="0.09"/>"#, colour(Ink::Text))
+}
+
+pub(super) fn view_box(size: Point) -> String {
+    format!("{0} {0} {1} {2}", -PADDING, short(size.x + 2.0 * PADDING), short(size.y + 2.0 * PADDING))
+}
+
+/// A whole file. `body` is drawn on white, in the units of `view_box`.
+fn document(width: f32, height: f32, view_box: &str, title: &str, body: &[String]) -> String {
+    let (title, body) = (escaped(title), body.join("\n"));
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{view_box}" font-family="{FONTS}" stroke-linecap="round">
+<title>{title}</title>
+<rect x="-1" y="-1" width="200%" height="200%" fill="white"/>
+{body}
+</svg>
+"#
+    )
+}
+
+/// One position by itself.
+pub(crate) fn to_svg(picture: &Picture, last_move: Option<Point>, title: &str) -> String {
+    let [width, height] = [picture.size.x, picture.size.y].map(|cells| cells + 2.0 * PADDING);
+    let cell_pixels = (420.0 / width.max(height)).clamp(18.0, 44.0);
+    let body: Vec<String> = picture.shapes.iter().map(element).chain(last_move.map(last_move_mark)).collect();
+    document((width * cell_pixels).round(), (height * cell_pixels).round(), &view_box(picture.size), title, &body)
+}
+
 /// One line of text from `start`, cut short if it is wider than `room`.
 fn line(start: Point, room: f32, size: f32, fill: &str, text: &str) -> String {
     let letters = (room / (size * LETTER_WIDTH)) as usize;
@@ -65,7 +104,7 @@ fn line(start: Point, room: f32, size: f32, fill: &str, text: &str) -> String {
 pub(crate) struct Board {
     pub picture: Picture,
     /// Its colour is shown beside the caption.
-    pub mover: Seat,
+    pub mover: Option<Seat>,
     pub rings: Vec<Point>,
     pub cross: Option<Point>,
     pub caption: Vec<String>,
@@ -97,7 +136,7 @@ impl Board {
         svg.push("</g>".into());
         let top = corner.y + self.picture.size.y * self.scale() + LINE_HEIGHT;
         let centre = Point::new(corner.x + 5.0, top - 4.0);
-        svg.push(element(&Shape::Disc { centre, radius: 5.0, ink: Ink::Seat(self.mover) }));
+        svg.extend(self.mover.map(|seat| element(&Shape::Disc { centre, radius: 5.0, ink: Ink::Seat(seat) })));
         for (index, text) in self.caption.iter().enumerate() {
             let start = Point::new(corner.x + 15.0, top + LINE_HEIGHT * index as f32);
             svg.push(line(start, BOARD_WIDTH, 11.0, colour(Ink::Text), text));
@@ -126,14 +165,7 @@ impl Sheet<'_> {
             }
             top += 44.0 + boards.iter().map(Board::height).fold(0.0, f32::max);
         }
-        let (height, title, body) = ((top + MARGIN).ceil(), escaped(self.title), svg.join("\n"));
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="DejaVu Sans, sans-serif" stroke-linecap="round">
-<title>{title}</title>
-<rect width="{WIDTH}" height="{height}" fill="white"/>
-{body}
-</svg>
-"#
-        )
+        let height = (top + MARGIN).ceil();
+        document(WIDTH, height, &format!("0 0 {WIDTH} {height}"), self.title, &svg)
     }
 }

@@ -21,7 +21,7 @@ pub(crate) fn to_text(table: &Table) -> String {
     text.trim_fmt() + "\n"
 }
 
-fn is_numeric(table: &Table, column: usize) -> bool {
+pub(super) fn is_numeric(table: &Table, column: usize) -> bool {
     let reads_as_number = |text: &str| text.chars().all(|c| c.is_ascii_digit() || "+-.,%<>≥≤".contains(c));
     table
         .rows()

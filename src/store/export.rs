@@ -131,9 +131,19 @@ impl Export {
         self.previous.as_ref().is_some_and(|manifest| manifest.files.iter().all(|entry| matches(entry) == Some(true)))
     }
 
+    /// The files that are kept, and wait to be published.
+    pub fn staged(&self) -> &[FileEntry] {
+        &self.staged
+    }
+
+    /// Where a file is until it is published.
+    pub fn staging_path(&self, folder: Folder, name: &str) -> PathBuf {
+        self.folder(folder).join(format!("{TEMPORARY}{name}"))
+    }
+
     /// Starts a file, which [`Self::keep`] then adds to the export.
     pub fn create(&self, folder: Folder, name: &str) -> Result<StagedFile> {
-        let path = self.folder(folder).join(format!("{TEMPORARY}{name}"));
+        let path = self.staging_path(folder, name);
         let open = || {
             fs::create_dir_all(self.folder(folder))?;
             File::options().append(true).create(true).open(self.folder(folder).join(MARKER))?;

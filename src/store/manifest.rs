@@ -31,6 +31,10 @@ pub(crate) struct Manifest {
     pub tables: Vec<String>,
     pub verdict: Vec<String>,
     pub warnings: Vec<String>,
+    /// The drawings among the reports, in the order in which a page shows them.
+    pub figures: Vec<FigureEntry>,
+    /// The games that a page shows.
+    pub samples: Vec<GameEntry>,
     /// Of all that decides the files. While it is the same, they need not be made again.
     pub digest: String,
     pub files: Vec<FileEntry>,
@@ -53,6 +57,30 @@ pub(crate) struct AgentEntry {
     pub label: String,
     /// With every setting, as it could be typed.
     pub agent: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FigureEntry {
+    /// Of its SVG and PNG files, without their endings.
+    pub name: String,
+    pub title: String,
+}
+
+/// A row of `games.csv`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct GameEntry {
+    /// Why it was chosen.
+    pub title: String,
+    #[serde(rename = "match")]
+    pub match_number: usize,
+    pub game: u64,
+    pub round: u64,
+    pub seats: Vec<String>,
+    pub scores: Vec<f64>,
+    pub ending: String,
+    pub opening_plies: usize,
+    pub moves: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ mod manifest;
 pub(crate) use clean::clean;
 pub(crate) use export::{Export, Folder, StagedFile, StudyName};
 pub(crate) use log::{Key, LogWriter, Store};
-pub(crate) use manifest::{AgentEntry, FileEntry, Manifest, MatchEntry};
+pub(crate) use manifest::{AgentEntry, FigureEntry, FileEntry, GameEntry, Manifest, MatchEntry};
 
 /// Changes whenever a source file or a built-in book does.
 pub(crate) const BUILD: &str = env!("PLYLAB_BUILD");

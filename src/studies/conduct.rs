@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::Lab;
+use super::{Lab, present, samples};
 use crate::arena::GameInfo;
 use crate::input::{Error, Result, Table};
 use crate::report::chart::{Chart, to_png};
 use crate::report::page::Decision;
 use crate::report::{from_csv, to_csv};
-use crate::store::{BUILD, Export, Folder, Key, Manifest, Store, StudyName};
+use crate::store::{BUILD, Export, FigureEntry, Folder, Key, Manifest, Store, StudyName};
 
 /// A study's settings.
 pub(crate) trait Study {
@@ -140,11 +140,13 @@ pub(crate) fn conduct(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Re
     let (data, reports) = (export.folder(Folder::Data).to_owned(), export.folder(Folder::Reports).to_owned());
     let mut manifest =
         Manifest { name: name.text().into(), command: lab.command.clone(), ..plan.outline().manifest.clone() };
-    manifest.digest = digest(plan.outline(), lab.draws_charts);
+    let wanted = Extent::of(lab);
+    manifest.digest = digest(plan.outline(), wanted);
 
     if let Some(previous) = export.previous() {
         // An export with charts serves a run that wants none, and keeps them.
-        if [&manifest.digest, &digest(plan.outline(), true)].contains(&&previous.digest) && export.is_intact() {
+        let serves = |&extent: &Extent| extent >= wanted && digest(plan.outline(), extent) == previous.digest;
+        if [Extent::Data, Extent::Charts, Extent::Page].iter().any(serves) && export.is_intact() {
             lab.monitor.note("these results are stored already, so nothing was played");
             return Ok(Results {
                 tables: stored_tables(previous, &export)?,
@@ -162,15 +164,42 @@ pub(crate) fn conduct(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Re
         export.write(Folder::Data, &format!("{name}.csv"), to_csv(table).as_bytes())?;
         manifest.tables.push(name.clone());
     }
-    if lab.draws_charts {
-        write_charts(&findings.charts, &mut export, lab)?;
-    }
     (manifest.verdict, manifest.warnings) = (findings.verdict, findings.warnings);
+    if wanted >= Extent::Charts {
+        write_charts(&findings.charts, &mut export, lab)?;
+        let entry = |chart: &Chart| FigureEntry {
+            name: chart.name.clone(),
+            title: format!("{}. {}", chart.title, chart.subtitle).trim_end().into(),
+        };
+        manifest.figures.splice(0..0, findings.charts.iter().map(entry));
+        manifest.samples = samples::choose(&manifest, findings.tables.summary(), &store)?;
+    }
+    if wanted == Extent::Page {
+        present::write_page(plan, &manifest, &findings.tables, &mut export, lab)?;
+    }
     Ok(Results { manifest: export.publish(manifest)?, tables: findings.tables, data, reports })
 }
 
-fn digest(outline: &Outline, has_charts: bool) -> String {
-    Key::new([format!("{:?}", outline.manifest), has_charts.to_string()]).text().into()
+/// How much is exported. Each holds those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Extent {
+    Data,
+    Charts,
+    Page,
+}
+
+impl Extent {
+    fn of(lab: &Lab) -> Self {
+        match (lab.draws_charts, lab.writes_page) {
+            (false, _) => Self::Data,
+            (true, false) => Self::Charts,
+            (true, true) => Self::Page,
+        }
+    }
+}
+
+fn digest(outline: &Outline, extent: Extent) -> String {
+    Key::new([format!("{:?}", outline.manifest), format!("{extent:?}")]).text().into()
 }
 
 fn stored_tables(manifest: &Manifest, export: &Export) -> Result<Tables> {

@@ -21,6 +21,8 @@ pub(crate) struct Lab<'a> {
     /// Whether to replace the export of a different study.
     pub force: bool,
     pub draws_charts: bool,
+    /// Whether a study that draws charts also gets a page of its own.
+    pub writes_page: bool,
     pub scope: Arc<Scope>,
     /// For a preview: no study plays more games a match than this, if it can do with so few.
     pub most_games: u64,
@@ -39,6 +41,7 @@ impl<'a> Lab<'a> {
             command,
             force: false,
             draws_charts: true,
+            writes_page: true,
             scope: Arc::default(),
             most_games: u64::MAX,
         }

@@ -10,8 +10,10 @@ pub(crate) mod exact;
 mod lab;
 mod match_study;
 mod matches;
+mod present;
 mod progress;
 mod results_file;
+mod samples;
 mod sequential;
 mod standings;
 mod statistics;
@@ -27,6 +29,7 @@ pub(crate) use conduct::{Findings, Outline, Plan, Results, Study, Tables, conduc
 pub(crate) use lab::Lab;
 pub(crate) use match_study::MatchSettings;
 pub(crate) use matches::{RoundFlags, Schedule};
+pub(crate) use present::{PAGE_NAME, present};
 pub(crate) use progress::{Monitor, Progress};
 pub(crate) use statistics::StatsSettings;
 pub(crate) use sweep::SweepSettings;

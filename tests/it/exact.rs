@@ -98,7 +98,7 @@ fn sound_rules_have_full_recall_and_lots_do_worse_than_a_beam() {
     assert_eq!(summary[0].text("kept"), summary[0].text("legal"));
     assert!(summary[2].number("kept") <= 4.0 && summary[3].number("blunder_rate") >= 1.0 - summary[3].number("recall"));
     assert!(sandbox.read("reports/a/misses.svg").contains("prune=random"));
-    assert_eq!(sandbox.files("reports/a").len(), 6);
+    assert_eq!(sandbox.files("reports/a").len(), 7);
 
     let miss = rows(&sandbox.read("data/a/errors.csv"))
         .into_iter()

@@ -117,7 +117,7 @@ fn a_match_draws_its_charts_and_records_how_to_repeat_it() {
     sandbox.run("match tictactoe 'safe:name=<b> & co' random --games 20 --threads 1 --name m").says("reports/m");
     assert_eq!(
         sandbox.files("reports/m"),
-        ["lengths.png", "lengths.svg", "outcomes.png", "outcomes.svg", "score.png", "score.svg"]
+        ["index.html", "lengths.png", "lengths.svg", "outcomes.png", "outcomes.svg", "score.png", "score.svg"]
     );
     assert!(sandbox.read("reports/m/score.svg").contains("Tic-tac-toe: &lt;b&gt; &amp; co against random"));
     let manifest: serde_json::Value = serde_json::from_str(&sandbox.read("data/m/manifest.json")).unwrap();

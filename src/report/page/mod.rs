@@ -1,6 +1,16 @@
-//! A report, described as data: prose, and cells with what they found.
+//! A report, described as data: prose, and cells with what they found. It is written as HTML, Markdown or a notebook.
 
+mod html;
+mod jupyter;
+mod markdown;
+mod parts;
+mod prose;
+mod viewer;
+
+pub(crate) use self::viewer::{Frame, SampleGame};
+use super::count;
 use crate::input::Table;
+use crate::rules::Picture;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Page {
@@ -9,7 +19,17 @@ pub(crate) struct Page {
     /// Said above all else, such as that this is only a preview.
     pub notice: Option<String>,
     pub sections: Vec<Section>,
+    /// Leads from the page's folder to the one where the prose's relative links start. Empty, or ending in `/`.
+    pub to_source: String,
     pub provenance: Provenance,
+}
+
+impl Page {
+    /// The title, unless the prose has its own.
+    fn heading(&self) -> Option<&str> {
+        let has_own = matches!(self.sections.first(), Some(Section::Prose(text)) if prose::opens_with_title(text));
+        (!has_own).then_some(&self.title)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -36,10 +56,27 @@ pub(crate) enum Output {
     Warnings(Vec<String>),
     /// Text in which columns line up, such as a diagram.
     Diagram(String),
+    /// A board, drawn if it has a picture.
+    Position {
+        picture: Option<Picture>,
+        diagram: String,
+    },
     Figure(Figure),
     Claim(Claim),
+    Games(Vec<SampleGame>),
     /// The CSV files behind the results, by their paths from the page's folder.
     Files(Vec<String>),
+}
+
+impl Output {
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Table(table) => table.columns().is_empty(),
+            Self::Sentences(items) | Self::Warnings(items) | Self::Files(items) => items.is_empty(),
+            Self::Games(games) => games.is_empty(),
+            Self::Diagram(_) | Self::Position { .. } | Self::Figure(_) | Self::Claim(_) => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -87,4 +124,57 @@ pub(crate) struct Provenance {
     pub command: String,
     /// Each study's name and seed.
     pub seeds: Vec<(String, u64)>,
+}
+
+impl Provenance {
+    const HEADING: &str = "Reproducing this";
+
+    /// They lead up to the command.
+    fn sentences(&self) -> String {
+        let seeds = match &self.seeds[..] {
+            [] => String::new(),
+            [(_, seed), rest @ ..] if rest.iter().all(|(_, other)| other == seed) => format!(", with seed {seed}"),
+            seeds => {
+                let each: Vec<String> = seeds.iter().map(|(name, seed)| format!("{seed} for `{name}`")).collect();
+                format!(", with the seeds {}", each.join(", "))
+            }
+        };
+        format!("Made by plylab {} (build `{}`){seeds}. The command is:", self.version, self.build)
+    }
+}
+
+/// As much of a table as is worth showing.
+struct Excerpt {
+    table: Table,
+    /// Says what was left out.
+    note: Option<String>,
+}
+
+impl Excerpt {
+    const ROWS_ON_PAGE: usize = 200;
+    /// Where there is no sorting, a long table is of less use.
+    const ROWS_IN_TEXT: usize = 50;
+
+    fn of(whole: &Table, most_rows: usize) -> Self {
+        let (mut table, rows) = (Table::new(whole.columns()), whole.rows().len());
+        whole.rows().iter().take(most_rows).for_each(|row| table.push(row.clone()));
+        let note = (rows > most_rows).then(|| format!("The first {most_rows} of {} rows.", count(rows as u64)));
+        Self { table, note }
+    }
+}
+
+/// A sentence in pieces, and whether each stood between backticks. A backtick without a partner is only text.
+fn code_pieces(sentence: &str) -> impl Iterator<Item = (&str, bool)> {
+    let pieces = sentence.splitn(sentence.matches('`').count() / 2 * 2 + 1, '`');
+    pieces.zip([false, true].into_iter().cycle()).filter(|(piece, _)| !piece.is_empty())
+}
+
+/// A relative path as a link.
+fn url(path: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
+    path.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

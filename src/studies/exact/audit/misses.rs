@@ -7,13 +7,13 @@ use crate::input::Result;
 use crate::report::chart::to_png;
 use crate::report::picture::{BOARDS_ACROSS, Board, Sheet};
 use crate::rules::Turn;
-use crate::store::{Export, Folder};
+use crate::store::{Export, FigureEntry, Folder};
 
 const MOST_ROWS: usize = 6;
 const MOST_RINGS: usize = 24;
 
 /// Writes `misses.svg` and `misses.png`, unless nothing was missed or the game has no picture.
-pub(super) fn draw(title: &str, marked: &[Marked], export: &mut Export) -> Result<()> {
+pub(super) fn draw(title: &str, marked: &[Marked], export: &mut Export) -> Result<Option<FigureEntry>> {
     let mut missed: Vec<(&Marked, Vec<Answer>)> =
         marked.iter().map(|setting| (setting, setting.answers().filter(|answer| answer.is_miss()).collect())).collect();
     missed.sort_by_key(|(_, misses)| Reverse(misses.len()));
@@ -28,12 +28,13 @@ pub(super) fn draw(title: &str, marked: &[Marked], export: &mut Export) -> Resul
         }
     }
     if rows.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let subtitle = "The worst misses. A ring is a right move that pruning dropped, and a cross is the move played";
     let svg = Sheet { title, subtitle, rows }.to_svg();
     export.write(Folder::Reports, "misses.svg", svg.as_bytes())?;
-    export.write(Folder::Reports, "misses.png", &to_png(&svg)?)
+    export.write(Folder::Reports, "misses.png", &to_png(&svg)?)?;
+    Ok(Some(FigureEntry { name: "misses".into(), title: format!("{title}. {subtitle}") }))
 }
 
 fn board(setting: &Marked, miss: Answer) -> Result<Option<Board>> {
@@ -48,7 +49,7 @@ fn board(setting: &Marked, miss: Answer) -> Result<Option<Board>> {
     let aim = miss.truth.fate.map_or("move", |fate| fate.word());
     Ok(Some(Board {
         picture,
-        mover,
+        mover: Some(mover),
         rings: right.iter().take(MOST_RINGS).filter_map(|mv| spot(mv).transpose()).collect::<Result<_>>()?,
         cross: spot(&miss.choice.name)?,
         caption: vec![

@@ -199,7 +199,7 @@ impl Plan for AuditPlan {
         });
         let marked: Vec<Marked> = each.collect();
         if lab.draws_charts {
-            misses::draw(&self.outline.title, &marked, export)?;
+            manifest.figures.extend(misses::draw(&self.outline.title, &marked, export)?);
         }
         Ok(findings::gather(self, &questions, &marked))
     }

@@ -1,0 +1,131 @@
+//! A page as an executed Jupyter notebook, and outputs as the MIME bundles that Jupyter shows.
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use maud::{Markup, html};
+use serde_json::{Map, Value, json};
+
+use super::{CellResult, Excerpt, Output, Page, SampleGame, Section, markdown, parts};
+use crate::input::Table;
+use crate::report::chart::to_png;
+use crate::report::picture::to_svg;
+use crate::report::to_text;
+
+type Bundle = Map<String, Value>;
+
+impl Page {
+    /// In nbformat 4.5. A cell's id depends only on its source, so an edit elsewhere leaves it as it was.
+    pub fn to_ipynb(&self) -> String {
+        let mut cells = Cells::default();
+        cells.add_markdown(&self.markdown_opening().join("\n\n"));
+        for section in &self.sections {
+            match section {
+                Section::Prose(text) => cells.add_markdown(&self.harmless(text)),
+                Section::Block { source, results } => cells.add_code(source.as_deref().unwrap_or_default(), results),
+            }
+        }
+        cells.add_markdown(&markdown::provenance(&self.provenance));
+        let metadata = json!({
+            "kernelspec": { "display_name": "plylab", "language": "toml", "name": "plylab" },
+            "language_info": { "file_extension": ".toml", "mimetype": "application/toml", "name": "toml" },
+        });
+        format!("{:#}\n", json!({ "cells": cells.all, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5 }))
+    }
+}
+
+#[derive(Default)]
+struct Cells {
+    all: Vec<Value>,
+    ids: HashSet<String>,
+    executed: u32,
+}
+
+impl Cells {
+    fn add(&mut self, kind: &str, source: &str) -> &mut Value {
+        let mut hash = blake3::hash(source.as_bytes());
+        while !self.ids.insert(hash.to_hex()[..12].into()) {
+            hash = blake3::hash(hash.as_bytes());
+        }
+        let (index, lines) = (self.all.len(), source.trim_end().split_inclusive('\n').collect::<Vec<_>>());
+        self.all.push(json!({ "cell_type": kind, "id": hash.to_hex()[..12], "metadata": {}, "source": lines }));
+        &mut self.all[index]
+    }
+
+    fn add_markdown(&mut self, source: &str) {
+        if !source.trim().is_empty() {
+            self.add("markdown", source);
+        }
+    }
+
+    fn add_code(&mut self, source: &str, results: &[CellResult]) {
+        self.executed += 1;
+        let display = |bundle| json!({ "output_type": "display_data", "data": bundle, "metadata": {} });
+        let (count, outputs) = (self.executed, results.iter().flat_map(CellResult::bundles).map(display).collect());
+        let cell = self.add("code", source);
+        (cell["execution_count"], cell["outputs"]) = (count.into(), outputs);
+    }
+}
+
+impl CellResult {
+    /// Each has `text/plain`, and may have `image/png`, or `text/html` that needs no script and no style sheet.
+    pub fn bundles(&self) -> Vec<Bundle> {
+        let title = (!self.title.is_empty()).then(|| rich(&self.title, html! { p { strong { (self.title) } } }));
+        title.into_iter().chain(self.outputs.iter().filter(|output| !output.is_empty()).flat_map(bundles)).collect()
+    }
+}
+
+fn plain(text: &str) -> Bundle {
+    // Jupyter acts on terminal escapes.
+    let text = text.trim_end().replace(|c: char| c.is_control() && c != '\n', " ");
+    Bundle::from_iter([("text/plain".to_owned(), text.into())])
+}
+
+fn rich(text: &str, markup: Markup) -> Bundle {
+    let mut bundle = plain(text);
+    // These classes keep Jupyter from reading the text between two dollar signs as mathematics.
+    bundle.insert("text/html".into(), html! { div.tex2jax_ignore.mathjax_ignore { (markup) } }.into_string().into());
+    bundle
+}
+
+fn image(text: &str, png: Option<&[u8]>) -> Bundle {
+    let mut bundle = plain(text);
+    bundle.extend(png.map(|png| ("image/png".to_owned(), BASE64_STANDARD.encode(png).into())));
+    bundle
+}
+
+/// If the drawing fails, the text stands in for it.
+fn drawing(text: &str, svg: Option<String>) -> Bundle {
+    image(text, svg.and_then(|svg| to_png(&svg).ok()).as_deref())
+}
+
+fn table(whole: &Table) -> Bundle {
+    let excerpt = Excerpt::of(whole, Excerpt::ROWS_IN_TEXT);
+    rich(&(to_text(&excerpt.table) + excerpt.note.as_deref().unwrap_or_default()), parts::table(&excerpt))
+}
+
+fn bundles(output: &Output) -> Vec<Bundle> {
+    vec![match output {
+        Output::Table(whole) => table(whole),
+        Output::Sentences(sentences) => rich(&sentences.join("\n"), parts::sentences(sentences)),
+        Output::Warnings(warnings) => {
+            rich(&format!("Warning: {}", warnings.join("\nWarning: ")), parts::warnings(warnings))
+        }
+        Output::Diagram(diagram) => plain(diagram),
+        Output::Position { picture, diagram } => {
+            drawing(diagram, picture.as_ref().map(|picture| to_svg(picture, None, "Position")))
+        }
+        Output::Figure(figure) => image(&figure.title, Some(&figure.png)),
+        Output::Claim(claim) => {
+            let text = format!("Claim, {}: {}\n{}", claim.decision.word(), claim.text, claim.evidence);
+            rich(&text, parts::claim(claim))
+        }
+        Output::Games(games) => {
+            let listed = table(&SampleGame::table(games));
+            let endings = SampleGame::endings(games).map(|svg| drawing("How the sample games ended", Some(svg)));
+            return [listed].into_iter().chain(endings).collect();
+        }
+        Output::Files(paths) => rich(&format!("Data: {}", paths.join(", ")), parts::files(paths)),
+    }]
+}

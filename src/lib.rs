@@ -18,6 +18,7 @@
 mod agents;
 mod arena;
 mod cli;
+mod engines;
 pub mod games;
 mod input;
 mod report;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::Book;
-use crate::rules::{Agent, Context, Game, Rng};
+use crate::input::Result;
+use crate::rules::{Agent, Context, Game, MoveValue, Rng, line_text};
 use crate::spec::{Setting, Settings};
 
 /// The settings that every agent takes.
@@ -35,6 +36,8 @@ impl<G: Game> Habits<G> {
 /// An agent with its habits, ready to take a seat.
 pub(crate) struct Player<G: Game> {
     pub agent: Box<dyn Agent<G>>,
+    /// An outside engine must be told the moves so far, and may fail to answer.
+    pub is_engine: bool,
     /// Plays the noisy moves.
     stand_in: Box<dyn Agent<G>>,
     habits: Habits<G>,
@@ -43,7 +46,40 @@ pub(crate) struct Player<G: Game> {
 
 impl<G: Game> Player<G> {
     pub fn new(agent: Box<dyn Agent<G>>, stand_in: Box<dyn Agent<G>>, habits: Habits<G>) -> Self {
-        Self { agent, stand_in, habits, offers: Vec::new() }
+        Self { agent, is_engine: false, stand_in, habits, offers: Vec::new() }
+    }
+
+    /// Its move in `state`, which `line` leads to. This is for use outside a match, where a fault is an error.
+    pub fn choose_after(
+        &mut self,
+        game: &G,
+        line: &[G::Move],
+        state: &G::State,
+        context: &mut Context,
+    ) -> Result<G::Move> {
+        self.tell(game, line, context);
+        let mv = self.choose(game, state, context);
+        context.link.check().map(|()| mv)
+    }
+
+    /// As [`Self::choose_after`], for what the agent itself thinks of each move.
+    pub fn analyze_after(
+        &mut self,
+        game: &G,
+        line: &[G::Move],
+        state: &G::State,
+        context: &mut Context,
+    ) -> Result<Vec<MoveValue<G::Move>>> {
+        self.tell(game, line, context);
+        let rows = self.agent.analyze(game, G::view(state), context);
+        context.link.check().map(|()| rows)
+    }
+
+    fn tell(&self, game: &G, line: &[G::Move], context: &mut Context) {
+        context.set_ply(line.len() as u32);
+        if self.is_engine {
+            context.link.moves = line_text(game, line);
+        }
     }
 
     /// The agent itself is shown only the view of `state`.

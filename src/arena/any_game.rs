@@ -3,7 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Analysis, Branch, Entrant, Exact, Lineup, OpeningRule, SharedOpenings, Snapshot, Work};
+use super::{Analysis, Branch, Entrant, Exact, Lineup, OpeningRule, Respondent, SharedOpenings, Snapshot, Work};
+use crate::engines::Program;
 use crate::input::{Input, Result};
 use crate::rules::{Counter, Feature, PruningRule, Seat, SolverInfo, Stop, Turn};
 use crate::spec::{Setting, Settings, resolve};
@@ -58,6 +59,7 @@ pub(crate) struct AgentInfo {
     pub about: &'static str,
     /// The agent that this one is a preset of, as `NAME:key=value`.
     pub preset: Option<&'static str>,
+    pub is_engine: bool,
     /// Its own settings, then those that every agent has.
     pub declared: Vec<Setting>,
     pub counters: &'static [Counter],
@@ -76,7 +78,13 @@ pub(crate) trait AnyGame: Send + Sync {
     fn info(&self) -> &GameInfo;
 
     /// Reads the agent's book and builds it once. `book` is where the user named the book.
-    fn prepare(&self, agent: usize, settings: &Settings, book: &Input) -> Result<Prepared>;
+    fn prepare(
+        &self,
+        agent: usize,
+        settings: &Settings,
+        book: &Input,
+        engine: Option<Arc<Program>>,
+    ) -> Result<Prepared>;
 
     fn openings(&self, rule: &OpeningRule, seed: u64) -> Result<SharedOpenings>;
 
@@ -88,6 +96,12 @@ pub(crate) trait AnyGame: Send + Sync {
 
     /// Each legal move after `moves`; or only those that a random opening may play.
     fn branches(&self, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)>;
+
+    /// Who is to move after `moves`.
+    fn turn_after(&self, moves: &Input) -> Result<Turn>;
+
+    /// `agent`, to be asked for one move at a time.
+    fn respondent<'a>(&'a self, agent: &Entrant) -> Result<Box<dyn Respondent + 'a>>;
 
     fn exact(&self) -> Box<dyn Exact<'_> + '_>;
 

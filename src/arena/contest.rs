@@ -10,7 +10,7 @@ use super::record::Ending;
 use super::{Entrant, GameRecord, Round, SeatRecord, SharedOpenings, Work, Worker};
 use crate::agents::Player;
 use crate::input::{Error, Result};
-use crate::rules::{Context, Counter, Counters, Game, Outcome, PLY_LIMIT, Rng, Seat, Stop, Turn, move_text};
+use crate::rules::{Context, Counter, Counters, Game, Outcome, PLY_LIMIT, Rng, Seat, Stop, Trouble, Turn, move_text};
 
 /// An agent that moves faster than this is timed in few rounds, since reading the clock would slow it noticeably.
 const QUICK_NANOS: u64 = 1_500;
@@ -146,6 +146,30 @@ struct Chair<G: Game> {
     is_quick: bool,
 }
 
+impl<G: Game> Chair<G> {
+    /// The engine's answer has been looked up among the legal moves already.
+    #[cold]
+    fn ask_engine(&mut self, game: &G, state: &G::State, record: &mut GameRecord) -> Result<Option<G::Move>> {
+        self.context.link.moves.clone_from(&record.moves);
+        let started = Instant::now();
+        let mv = self.player.choose(game, state, &mut self.context);
+        let thought = started.elapsed().saturating_sub(std::mem::take(&mut self.context.link.setup));
+        match self.context.link.trouble.take() {
+            None => {
+                let tally = &mut record.seats[self.context.seat().index()];
+                tally.add_time(thought);
+                tally.moves += 1;
+                Ok(Some(mv))
+            }
+            Some(Trouble::Fault(fault)) => {
+                (record.ending, record.fault) = (Ending::Fault(fault.kind), Some(fault));
+                Ok(None)
+            }
+            Some(Trouble::Fatal(error)) => Err(error),
+        }
+    }
+}
+
 struct Referee<'a, G: Game> {
     game: &'a G,
     lineup: &'a Lineup,
@@ -179,7 +203,10 @@ impl<G: Game> Referee<'_, G> {
                     game.moves(G::view(&state), &mut self.scratch);
                     chance.pick(&self.scratch)
                 }
-                Turn::Seat(seat) => self.ask(&state, seat, round, rotation, record)?,
+                Turn::Seat(seat) => match self.ask(&state, seat, round, rotation, record)? {
+                    Some(mv) => mv,
+                    None => break Outcome::win(seat.opponent()),
+                },
             };
             self.make_move(&mut state, mv, record);
         };
@@ -189,7 +216,7 @@ impl<G: Game> Referee<'_, G> {
 
     fn seat_players(&mut self, round: u64, rotation: usize, record: &mut GameRecord) {
         let seats = self.chairs.len();
-        (record.ending, record.plies) = (Ending::Rules, 0);
+        (record.ending, record.plies, record.fault) = (Ending::Rules, 0, None);
         record.moves.clear();
         record.seats.clear();
         record.seats.resize(seats, SeatRecord::default());
@@ -202,6 +229,7 @@ impl<G: Game> Referee<'_, G> {
         }
     }
 
+    /// `None` if an outside engine loses the game by a fault.
     #[inline]
     fn ask(
         &mut self,
@@ -210,24 +238,26 @@ impl<G: Game> Referee<'_, G> {
         round: u64,
         rotation: usize,
         record: &mut GameRecord,
-    ) -> Result<G::Move> {
+    ) -> Result<Option<G::Move>> {
         let place = if seat.index() >= rotation {
             seat.index() - rotation
         } else {
             seat.index() + self.chairs.len() - rotation
         };
-        let (chair, tally) = (&mut self.chairs[place], &mut record.seats[seat.index()]);
+        let chair = &mut self.chairs[place];
         chair.context.set_ply(record.plies);
+        if chair.player.is_engine {
+            return chair.ask_engine(self.game, state, record);
+        }
+        let tally = &mut record.seats[seat.index()];
         let started = (!chair.is_quick || round.is_multiple_of(ROUNDS_BETWEEN_TIMINGS)).then(Instant::now);
         let mv = chair.player.choose(self.game, state, &mut chair.context);
         if let Some(started) = started {
-            let nanos = started.elapsed().as_nanos() as u64;
-            (tally.timed_moves, tally.nanos) = (tally.timed_moves + 1, tally.nanos + nanos);
-            tally.slowest_nanos = tally.slowest_nanos.max(nanos);
+            tally.add_time(started.elapsed());
         }
         tally.moves += 1;
         if self.game.is_legal(G::view(state), mv, &mut self.scratch) {
-            return Ok(mv);
+            return Ok(Some(mv));
         }
         let (agent, mv) = (&self.lineup.agents[chair.slot].label, move_text(self.game, mv));
         Err(Error::failed(format!("`{agent}` chose the illegal move `{mv}` after `{}`", record.moves)))

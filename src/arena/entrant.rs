@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{AnyGame, GameInfo, NamedAgent, Scope};
+use crate::engines::{Program, drop_incidental, is_engine_option};
 use crate::input::{Error, Input, Result, did_you_mean, list_names};
-use crate::rules::Counter;
+use crate::rules::{Counter, Stop};
 use crate::spec::{AgentFile, Assignment, Head, Layer, Setting, Settings, Spec, Unused, Value, resolve};
 
 const LONGEST_LABEL: usize = 1_000;
@@ -22,6 +23,9 @@ pub(crate) struct AgentRequest {
     /// How many of the last inherited layers were typed under a name.
     named_layers: usize,
     scope: Arc<Scope>,
+    /// An outside engine that has been started, and the agent's settings with those that it declares.
+    engine: Option<(Arc<Program>, Vec<Setting>)>,
+    stop: Stop,
 }
 
 /// An agent with every setting resolved and checked.
@@ -33,6 +37,7 @@ pub(crate) struct Entrant {
     pub counters: &'static [Counter],
     /// Equal exactly when two agents play alike: the settings, with a book's contents in place of its path.
     pub fingerprint: String,
+    is_engine: bool,
     pub(super) factory: Arc<dyn Any + Send + Sync>,
 }
 
@@ -41,13 +46,21 @@ impl Entrant {
         self.settings.spelled_out(self.kind)
     }
 
-    /// Its settings with a book's path made absolute, so that they hold in a file saved anywhere.
+    /// Its settings with a book's path and an engine's folder made absolute, so that they hold in a file saved anywhere.
     pub fn portable_settings(&self) -> Settings {
         let (mut settings, book) = (self.settings.clone(), self.settings.text("book"));
         if let Some(path) = std::path::absolute(book).ok().filter(|_| !matches!(book, "on" | "off")) {
             settings.insert("book", Value::Text(path.display().to_string()));
         }
+        let folder = self.is_engine.then(|| std::path::absolute(self.settings.optional_text("dir").unwrap_or(".")));
+        if let Some(Ok(folder)) = folder {
+            settings.insert("dir", Value::Text(folder.display().to_string()));
+        }
         settings
+    }
+
+    pub fn is_engine(&self) -> bool {
+        self.is_engine
     }
 
     pub fn has_book(&self) -> bool {
@@ -97,7 +110,10 @@ impl AgentRequest {
         for _ in 0..=game.agents.len() {
             let kind = find_agent(&name, game, scope)?;
             let Some(preset) = game.agents[kind].preset else {
-                return Ok(Self { spec, kind, inherited, named_layers: opened.len(), scope: scope.clone() });
+                let folder = scope.engine_folder(&spec.typed).filter(|_| game.agents[kind].is_engine);
+                inherited.insert(0, folder.into_iter().collect());
+                let (named_layers, scope) = (opened.len(), scope.clone());
+                return Ok(Self { spec, kind, inherited, named_layers, scope, engine: None, stop: Stop::new() });
             };
             let Spec { head: Head::Name(base) | Head::File(base), assignments, .. } = Spec::parse(&preset.into())?;
             name = base;
@@ -106,8 +122,36 @@ impl AgentRequest {
         Err(Error::failed(format!("the preset `{name}` is defined in terms of itself")))
     }
 
-    pub fn declared<'a>(&self, game: &'a GameInfo) -> &'a [Setting] {
-        &game.agents[self.kind].declared
+    /// Starts the outside engine, if the agent is one and has a command, to learn its options.
+    pub fn meet_engine(mut self, game: &GameInfo, stop: &Stop) -> Result<Self> {
+        self.stop = stop.clone();
+        if game.agents[self.kind].is_engine && self.last_given("cmd", &[]).is_some() {
+            self.engine = Some(self.open_engine(game, &[])?);
+        }
+        Ok(self)
+    }
+
+    fn open_engine(&self, game: &GameInfo, changes: &[Assignment]) -> Result<(Arc<Program>, Vec<Setting>)> {
+        let kind = &game.agents[self.kind];
+        let mut own = self.inherited.clone();
+        own.extend([&self.spec.assignments[..], changes].map(|layer| self.scope.located(layer)));
+        own.iter_mut().for_each(|layer| layer.retain(|given| !is_engine_option(given)));
+        let layers: Vec<Layer> = own.iter().map(|layer| Layer::inherited(layer)).collect();
+        let (settings, _) = resolve(kind.name, &kind.declared, &layers)?;
+        let place = self.last_given("cmd", changes).unwrap_or(&self.spec.typed);
+        let program = Program::open(&settings, &self.stop).map_err(|error| error.at(place))?;
+        let declared = [&kind.declared[..], &program.declared].concat();
+        Ok((program, declared))
+    }
+
+    /// The value that the latest layer gives to `key`.
+    fn last_given<'a>(&'a self, key: &str, changes: &'a [Assignment]) -> Option<&'a Input> {
+        let mut all = self.inherited.iter().flatten().chain(&self.spec.assignments).chain(changes);
+        all.rfind(|given| given.key.text().eq_ignore_ascii_case(key)).map(|given| &given.value)
+    }
+
+    pub fn declared<'a>(&'a self, game: &'a GameInfo) -> &'a [Setting] {
+        self.engine.as_ref().map_or(&game.agents[self.kind].declared, |(_, declared)| declared)
     }
 
     pub fn kind_name(&self, game: &GameInfo) -> &'static str {
@@ -127,9 +171,16 @@ impl AgentRequest {
     /// The same for every spelling of the same request. An agent file counts by its path, so that editing it leaves a
     /// study the same study.
     pub fn identity(&self, entrant: &Entrant) -> String {
-        let Some(path) = self.file() else { return entrant.spelled_out() };
+        let mut settings = entrant.settings.clone();
+        if entrant.is_engine {
+            // A new build may declare other options, and it is still the same study.
+            drop_incidental(&mut settings);
+            let declared = self.engine.iter().flat_map(|(program, _)| &program.declared).map(Setting::name);
+            declared.filter(|name| self.last_given(name, &[]).is_none()).for_each(|name| drop(settings.remove(name)));
+        }
+        let Some(path) = self.file() else { return settings.spelled_out(entrant.kind) };
         let mut changes = Settings::default();
-        for (name, value) in entrant.settings.iter() {
+        for (name, value) in settings.iter() {
             if self.spec.assignments.iter().any(|given| given.key.text().eq_ignore_ascii_case(name)) {
                 changes.insert(name, value.clone());
             }
@@ -194,35 +245,55 @@ impl AgentRequest {
     /// The agent with `changes` on top, and the keys that were dropped because they do not apply.
     pub fn resolve_with(&self, game: &dyn AnyGame, changes: &[Assignment]) -> Result<(Entrant, Vec<Unused>)> {
         let kind = &game.info().agents[self.kind];
+        let moves_engine = |change: &Assignment| ["cmd", "dir"].contains(&&*change.key.text().to_lowercase());
+        let must_open = kind.is_engine && (self.engine.is_none() || changes.iter().any(moves_engine));
+        let opened = must_open.then(|| self.open_engine(game.info(), changes)).transpose()?;
+        let (engine, declared) = match opened.as_ref().or(self.engine.as_ref()) {
+            Some((program, declared)) => (Some(program), declared),
+            None => (None, &kind.declared),
+        };
         let mut layers: Vec<Layer> = self.inherited.iter().map(|layer| Layer::inherited(layer)).collect();
         let typed = [&self.spec.assignments[..], changes].map(|layer| self.scope.located(layer));
         layers.extend(typed.iter().map(|layer| Layer::typed(layer)));
-        let (mut settings, mut unused) = resolve(kind.name, &kind.declared, &layers)?;
+        let (mut settings, mut unused) = resolve(kind.name, declared, &layers)?;
         // A named agent's key is a mistake only if it applies neither there nor after the changes.
         for named in self.inherited.len() - self.named_layers..self.inherited.len() {
             let definition = [&layers[..named], &[Layer::typed(&self.inherited[named])]].concat();
-            let (_, idle) = resolve(kind.name, &kind.declared, &definition)?;
+            let (_, idle) = resolve(kind.name, declared, &definition)?;
             unused.extend(idle.into_iter().filter(|key| settings.get(&key.name).is_none()));
         }
 
-        let place_of = |key: &str| {
-            let mut all = self.inherited.iter().flatten().chain(&self.spec.assignments).chain(changes);
-            all.rfind(|given| given.key.text().eq_ignore_ascii_case(key)).map_or(&self.spec.typed, |given| &given.value)
-        };
+        let place_of = |key: &str| self.last_given(key, changes).unwrap_or(&self.spec.typed);
         let label = settings.remove("name").map_or_else(|| self.typed().to_owned(), |name| name.to_string());
         check_label(&label).map_err(|error| error.at(place_of("name")))?;
         let mut readable = settings.clone();
         if self.scope.is_pending(settings.text("book")) {
             readable.insert("book", Value::Text("off".into()));
         }
-        let prepared =
-            game.prepare(self.kind, &readable, place_of("book")).map_err(|error| error.at(&self.spec.typed))?;
+        let prepared = game
+            .prepare(self.kind, &readable, place_of("book"), engine.cloned())
+            .map_err(|error| error.at(&self.spec.typed))?;
         let mut by_contents = settings.clone();
         if let Some(contents) = prepared.book_fingerprint {
             by_contents.insert("book", Value::Text(contents));
         }
+        if let Some(program) = engine {
+            program.try_once(&settings, &self.stop).map_err(|error| error.at(&self.spec.typed))?;
+            program.fingerprint(&mut by_contents);
+        }
         let (fingerprint, factory) = (by_contents.spelled_out(kind.name), prepared.factory);
-        Ok((Entrant { label, kind: kind.name, settings, counters: kind.counters, fingerprint, factory }, unused))
+        Ok((
+            Entrant {
+                label,
+                kind: kind.name,
+                settings,
+                counters: kind.counters,
+                fingerprint,
+                is_engine: kind.is_engine,
+                factory,
+            },
+            unused,
+        ))
     }
 }
 
@@ -244,7 +315,7 @@ fn find_agent(name: &Input, game: &GameInfo, scope: &Scope) -> Result<usize> {
     }
 }
 
-/// A book that the file names is found from the file's own folder.
+/// A book or an engine that the file names is found from the file's own folder.
 fn read_file(path: &Input, game: &GameInfo) -> Result<AgentFile> {
     let location = Path::new(path.text());
     let mut file = AgentFile::read(location, path)?;
@@ -252,7 +323,12 @@ fn read_file(path: &Input, game: &GameInfo) -> Result<AgentFile> {
     if !made_for.eq_ignore_ascii_case(game.name) {
         return Err(file.game.error(format!("this agent is for {made_for}, not {}", game.name)));
     }
-    file.assignments = Scope::in_folder(location.parent().unwrap_or(location)).located(&file.assignments);
+    let beside = Scope::in_folder(location.parent().unwrap_or(location));
+    file.assignments = beside.located(&file.assignments);
+    let has = |key: &str| file.assignments.iter().any(|given| given.key.text().eq_ignore_ascii_case(key));
+    if has("cmd") && !has("dir") {
+        file.assignments.extend(beside.engine_folder(path));
+    }
     Ok(file)
 }
 

@@ -10,11 +10,13 @@ use super::contest::Contest;
 use super::exact::Typed;
 use super::openings::Openings;
 use super::quiz::Quiz;
+use super::respondent::{Seated, turn_after};
 use super::{
-    AgentInfo, Analysis, AnyGame, Entrant, Exact, GameInfo, Lineup, OpeningRule, SharedOpenings, Snapshot, Work,
-    inspect,
+    AgentInfo, Analysis, AnyGame, Entrant, Exact, GameInfo, Lineup, OpeningRule, Respondent, SharedOpenings, Snapshot,
+    Work, inspect,
 };
 use crate::agents::{Book, Habits, Player, common_settings, pruning_rules};
+use crate::engines::{self, Engine, Program};
 use crate::input::{Error, Input, Result, TextFile};
 use crate::rules::Turn;
 use crate::rules::{Agent, AgentKind, Game, Recipe, Stop, why_unsolvable};
@@ -36,6 +38,7 @@ pub(super) struct Factory<G: Game> {
     stand_in: Arc<AgentKind<G>>,
     settings: Settings,
     book: Option<Arc<Book<G>>>,
+    engine: Option<Arc<Program>>,
 }
 
 impl<G: Game> Factory<G> {
@@ -45,22 +48,28 @@ impl<G: Game> Factory<G> {
 
     pub fn player(&self, game: &G) -> Result<Player<G>> {
         let build = |kind: &AgentKind<G>| -> Result<Box<dyn Agent<G>>> {
-            match &kind.recipe {
-                Recipe::Built(build) => build(game, &self.settings),
-                Recipe::Preset(_) => Err(Error::failed(format!("the preset `{}` was not expanded", kind.name))),
+            match (&kind.recipe, &self.engine) {
+                (Recipe::Built(build), _) => build(game, &self.settings),
+                (Recipe::Engine, Some(program)) => Ok(Box::new(Engine::new(program.clone(), &self.settings)?)),
+                _ => Err(Error::failed(format!("`{}` was not resolved", kind.name))),
             }
         };
         let book = self.book.clone().filter(|_| !self.kind.asks_book_itself);
-        Ok(Player::new(build(&self.kind)?, build(&self.stand_in)?, Habits::new(&self.settings, book)))
+        let mut player = Player::new(build(&self.kind)?, build(&self.stand_in)?, Habits::new(&self.settings, book));
+        player.is_engine = self.engine.is_some();
+        Ok(player)
     }
 }
 
 impl<G: Game> Hosted<G> {
-    pub(super) fn new(game: G, settings: Settings, kinds: Vec<Arc<AgentKind<G>>>, has_secrets: bool) -> Self {
+    pub(super) fn new(game: G, settings: Settings, mut kinds: Vec<Arc<AgentKind<G>>>, has_secrets: bool) -> Self {
+        // An engine is told only the moves, which name no position where there are secrets.
+        kinds.extend((!has_secrets).then(|| Arc::new(engines::kind())));
         let describe = |kind: &Arc<AgentKind<G>>| AgentInfo {
             name: kind.name,
             about: kind.about,
             preset: if let Recipe::Preset(base) = kind.recipe { Some(base) } else { None },
+            is_engine: matches!(kind.recipe, Recipe::Engine),
             declared: [(kind.settings)(&game), common_settings()].concat(),
             counters: kind.counters,
             objection: (kind.objection)(&game),
@@ -133,14 +142,20 @@ impl<G: Game> AnyGame for Hosted<G> {
         &self.info
     }
 
-    fn prepare(&self, agent: usize, settings: &Settings, book: &Input) -> Result<Prepared> {
+    fn prepare(
+        &self,
+        agent: usize,
+        settings: &Settings,
+        book: &Input,
+        engine: Option<Arc<Program>>,
+    ) -> Result<Prepared> {
         let (book, book_fingerprint) = match settings.text("book") {
             "off" => (None, None),
             choice => self.book(choice, book).map(|(book, fingerprint)| (Some(book), fingerprint))?,
         };
         // Where agents cannot look ahead, `safe` would play as `random` does, which comes first.
         let stand_in = self.kinds.iter().find(|kind| kind.name == "safe").unwrap_or(&self.kinds[0]).clone();
-        let factory = Factory { kind: self.kinds[agent].clone(), stand_in, settings: settings.clone(), book };
+        let factory = Factory { kind: self.kinds[agent].clone(), stand_in, settings: settings.clone(), book, engine };
         factory.player(&self.game)?;
         Ok(Prepared { factory: Arc::new(factory), book_fingerprint })
     }
@@ -163,6 +178,14 @@ impl<G: Game> AnyGame for Hosted<G> {
 
     fn branches(&self, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)> {
         inspect::branches(&*self.game, moves, as_opening)
+    }
+
+    fn turn_after(&self, moves: &Input) -> Result<Turn> {
+        turn_after(&*self.game, moves)
+    }
+
+    fn respondent<'a>(&'a self, agent: &Entrant) -> Result<Box<dyn Respondent + 'a>> {
+        Ok(Box::new(Seated { game: &*self.game, player: Factory::of(agent)?.player(&*self.game)? }))
     }
 
     fn exact(&self) -> Box<dyn Exact<'_> + '_> {

@@ -78,10 +78,9 @@ pub(super) fn analyze<G: Game>(game: &G, agent: &Entrant, moves: &Input, seed: u
         }
     };
     let mut context = Context::watching(seat, seed, stop.clone());
-    context.set_ply(line.len() as u32);
     let player = || Factory::of(agent)?.player(game);
-    let rows = player()?.agent.analyze(game, G::view(&state), &mut context.clone());
-    let choice = player()?.choose(game, &state, &mut context);
+    let rows = player()?.analyze_after(game, &line, &state, &mut context.clone())?;
+    let choice = player()?.choose_after(game, &line, &state, &mut context)?;
     if stop.is_raised() {
         return Err(Error::interrupted());
     }

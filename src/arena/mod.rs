@@ -13,6 +13,7 @@ mod openings;
 mod quiz;
 mod record;
 mod registry;
+mod respondent;
 mod scope;
 
 pub(crate) use any_game::{AgentInfo, AnyGame, GameInfo};
@@ -28,4 +29,5 @@ pub(crate) use openings::{OpeningRule, SharedOpenings};
 pub(crate) use quiz::Choice;
 pub(crate) use record::{Ending, GameRecord, Round, SeatRecord};
 pub use registry::{Registry, configure};
+pub(crate) use respondent::{Reply, Respondent};
 pub(crate) use scope::{NamedAgent, Scope, is_book_switch};

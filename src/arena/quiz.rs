@@ -54,7 +54,7 @@ impl<G: Game> Worker for Candidate<'_, G> {
             context.set_ply(line.len() as u32);
             self.player.agent.new_game();
             let kept = self.player.agent.candidates(game, G::view(&state), &mut context).unwrap_or_default();
-            let mv = self.player.choose(game, &state, &mut context);
+            let mv = self.player.choose_after(game, &line, &state, &mut context)?;
             if self.stop.is_raised() {
                 break;
             }

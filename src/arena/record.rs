@@ -1,7 +1,9 @@
 //! What is kept of a round. It names agents by slot, never by label.
 
+use std::time::Duration;
+
 use super::{Decoder, Encoder};
-use crate::rules::{MAX_COUNTERS, Score};
+use crate::rules::{Fault, FaultKind, MAX_COUNTERS, Score};
 
 /// One opening, played once for each rotation of the agents.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +20,8 @@ pub(crate) struct GameRecord {
     pub opening_plies: u32,
     pub moves: String,
     pub seats: Vec<SeatRecord>,
+    /// What the loser did, if the ending is a fault.
+    pub fault: Option<Box<Fault>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,13 +29,31 @@ pub(crate) enum Ending {
     #[default]
     Rules,
     PlyLimit,
+    Fault(FaultKind),
 }
 
 impl Ending {
+    /// An ending's place here is its code in a log.
+    const ALL: [Self; 5] = [
+        Self::Rules,
+        Self::PlyLimit,
+        Self::Fault(FaultKind::Crash),
+        Self::Fault(FaultKind::Timeout),
+        Self::Fault(FaultKind::IllegalMove),
+    ];
+
+    #[inline]
+    fn code(self) -> u32 {
+        Self::ALL.iter().position(|&ending| ending == self).unwrap_or_default() as u32
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Rules => "rules",
             Self::PlyLimit => "ply_limit",
+            Self::Fault(FaultKind::Crash) => "crash",
+            Self::Fault(FaultKind::Timeout) => "timeout",
+            Self::Fault(FaultKind::IllegalMove) => "illegal_move",
         }
     }
 }
@@ -52,6 +74,16 @@ pub(crate) struct SeatRecord {
     pub counters: [Option<u32>; MAX_COUNTERS],
 }
 
+impl SeatRecord {
+    /// Notes how long one move took.
+    #[inline]
+    pub fn add_time(&mut self, took: Duration) {
+        let nanos = took.as_nanos() as u64;
+        (self.timed_moves, self.nanos) = (self.timed_moves + 1, self.nanos + nanos);
+        self.slowest_nanos = self.slowest_nanos.max(nanos);
+    }
+}
+
 impl Round {
     pub fn encode(&self, counters: usize, buffer: &mut Vec<u8>) {
         Encoder::frame(buffer, |out| {
@@ -60,8 +92,11 @@ impl Round {
                 .iter()
                 .for_each(|&size| out.number(size as u64));
             for game in &self.games {
-                [game.ending as u32, game.plies, game.opening_plies].into_iter().for_each(|field| out.number(field));
+                [game.ending.code(), game.plies, game.opening_plies].into_iter().for_each(|field| out.number(field));
                 out.text(&game.moves);
+                if let Some(fault) = &game.fault {
+                    [&fault.detail, &fault.stdout, &fault.stderr].into_iter().for_each(|text| out.text(text));
+                }
                 for seat in &game.seats {
                     let small =
                         [seat.slot.into(), seat.score.units().into(), seat.moves, seat.book_moves, seat.timed_moves];
@@ -82,9 +117,14 @@ impl Round {
         self.is_repeat = is_repeat != 0;
         self.games.resize_with(games, GameRecord::default);
         for game in &mut self.games {
-            game.ending = if input.number() == 0 { Ending::Rules } else { Ending::PlyLimit };
+            game.ending = Ending::ALL.get(input.number() as usize).copied().unwrap_or_default();
             [game.plies, game.opening_plies] = [(); 2].map(|()| input.number() as u32);
             input.text().clone_into(&mut game.moves);
+            game.fault = None;
+            if let Ending::Fault(kind) = game.ending {
+                let [detail, stdout, stderr] = [(); 3].map(|()| input.text().into());
+                game.fault = Some(Box::new(Fault { kind, detail, stdout, stderr }));
+            }
             game.seats.resize_with(seats, SeatRecord::default);
             for seat in &mut game.seats {
                 (seat.slot, seat.score) = (input.number() as u8, Score::from_units(input.number() as u16));
@@ -147,9 +187,13 @@ mod tests {
             opening_plies: 2,
             moves: "a1".into(),
             seats: vec![seat; 2],
+            fault: None,
         };
+        let (kind, [detail, stdout, stderr]) = (FaultKind::Timeout, ["hung", "info", ""].map(String::from));
+        let fault = Some(Box::new(Fault { kind, detail, stdout, stderr }));
+        let forfeit = GameRecord { ending: Ending::Fault(kind), fault, ..game.clone() };
         let (round, mut buffer, mut read) =
-            (Round { is_repeat: true, games: vec![game; 2] }, Vec::new(), Round::default());
+            (Round { is_repeat: true, games: vec![forfeit, game] }, Vec::new(), Round::default());
         round.encode(3, &mut buffer);
         read.decode(frames(&buffer).next().unwrap().0);
         assert_eq!(read, round);

@@ -62,11 +62,18 @@ impl Scope {
         path.with_text(self.folder.join(path.text()).display().to_string())
     }
 
-    /// The same assignments, with any book's name or path as this process must open it.
+    /// `dir=FOLDER`, for an engine that was named here and given no folder of its own. `place` is where it was named.
+    pub fn engine_folder(&self, place: &Input) -> Option<Assignment> {
+        let folder = Some(self.folder.display().to_string()).filter(|folder| !folder.is_empty())?;
+        Some(Assignment { key: place.with_text("dir"), value: place.with_text(folder) })
+    }
+
+    /// The same assignments, with any book's name or path, and any engine's folder, as this process must open it.
     pub fn located(&self, assignments: &[Assignment]) -> Vec<Assignment> {
         let locate = |Assignment { key, value }: &Assignment| {
             let word = value.text().to_lowercase();
             let value = match self.books.get(&word) {
+                _ if key.text().eq_ignore_ascii_case("dir") && !word.is_empty() => self.path(value),
                 _ if !key.text().eq_ignore_ascii_case("book") || is_book_switch(&word) => value.clone(),
                 Some(path) => value.with_text(path.display().to_string()),
                 None => self.path(value),

@@ -115,6 +115,10 @@ pub(super) enum Command {
         moves: Option<Input>,
     },
 
+    /// Serve an agent to another program over the Universal Game Interface, on stdin and stdout
+    #[command(after_help = "Example:\n  plylab ugi connect4 alphabeta:book=on")]
+    Ugi(super::ugi::UgiArguments),
+
     /// Do fixed work on one thread, and print its node count and speed
     #[command(after_help = "Example:\n  plylab bench")]
     Bench {

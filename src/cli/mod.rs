@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod stats;
 mod study;
+mod ugi;
 
 use std::process::ExitCode;
 
@@ -74,6 +75,7 @@ fn dispatch(command: Command, registry: &Registry, stop: &Stop) -> Result<Option
             let depth = integer_flag("DEPTH", &Some(depth), 0..=64)?.unwrap_or_default() as u32;
             print(&format!("{}\n", registry.game(&game)?.perft(&moves.unwrap_or_default(), depth, stop)?))?;
         }
+        Command::Ugi(arguments) => ugi::run(&arguments, registry, stop)?,
         Command::Bench { output } => bench::run(registry, stop, output.format)?,
         Command::Clean { dir, dry_run } => {
             let cleaning = crate::store::clean(&dir, dry_run)?;

@@ -71,6 +71,14 @@ impl Error {
         self
     }
 
+    /// Makes a failure one of bad input, for when it is found while the input is being checked.
+    pub(crate) fn blaming_input(mut self) -> Self {
+        if self.0.kind == ErrorKind::Failed {
+            self.0.kind = ErrorKind::BadInput;
+        }
+        self
+    }
+
     /// Whose fault this is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

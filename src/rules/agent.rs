@@ -71,6 +71,8 @@ pub(crate) enum Recipe<G: Game> {
     Built(Build<G>),
     /// Another agent with some settings changed, as `NAME:key=value`.
     Preset(&'static str),
+    /// An outside program, which declares further settings of its own.
+    Engine,
 }
 
 /// An agent that users can name: its settings, and how to build it from them.
@@ -103,7 +105,7 @@ impl<G: Game> AgentKind<G> {
         Self::from_recipe(name, about, Recipe::Preset(agent))
     }
 
-    fn from_recipe(name: &'static str, about: &'static str, recipe: Recipe<G>) -> Self {
+    pub(crate) fn from_recipe(name: &'static str, about: &'static str, recipe: Recipe<G>) -> Self {
         let (settings, objection) = (Arc::new(|_: &G| Vec::new()), Arc::new(|_: &G| None));
         Self { name, about, recipe, settings, objection, counters: &[], asks_book_itself: false }
     }

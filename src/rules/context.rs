@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{MAX_SEATS, Rng, Seat};
+use super::{Link, MAX_SEATS, Rng, Seat};
 
 /// The most counters that a game and its agents may declare between them.
 pub(crate) const MAX_COUNTERS: usize = 8;
@@ -134,6 +134,7 @@ pub struct Context {
     pub(crate) nodes: u64,
     pub(crate) book_moves: u32,
     pub(crate) counts: Vec<(&'static str, u32)>,
+    pub(crate) link: Link,
 }
 
 impl Context {
@@ -156,6 +157,7 @@ impl Context {
             nodes: 0,
             book_moves: 0,
             counts,
+            link: Link::default(),
         }
     }
 

@@ -145,6 +145,15 @@ impl Setting {
         matches!(self.kind, Kind::Integer(_))
     }
 
+    pub(crate) fn is_choice(&self) -> bool {
+        matches!(self.kind, Kind::Choice)
+    }
+
+    /// The words that are valid beside, or in place of, a number or text.
+    pub(crate) fn words(&self) -> &[String] {
+        &self.words
+    }
+
     pub(crate) fn is_weight(&self) -> bool {
         self.is_numeric() && self.name.starts_with("w.")
     }

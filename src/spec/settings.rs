@@ -116,8 +116,10 @@ impl Settings {
 
     /// `NAME:key=value,...`, which reads back as these same settings.
     pub(crate) fn spelled_out(&self, name: &str) -> String {
+        // An outside engine may call its options anything.
+        let key_text = |key: &str| if key.contains('=') { format!("'{key}'") } else { quote(key) };
         let pairs: Vec<String> =
-            self.iter().map(|(key, value)| format!("{key}={}", quote(&value.to_string()))).collect();
+            self.iter().map(|(key, value)| format!("{}={}", key_text(key), quote(&value.to_string()))).collect();
         if pairs.is_empty() { name.into() } else { format!("{name}:{}", pairs.join(",")) }
     }
 }

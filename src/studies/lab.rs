@@ -48,7 +48,7 @@ impl<'a> Lab<'a> {
     }
 
     pub fn agent(&self, typed: &Input, game: &GameInfo) -> Result<AgentRequest> {
-        AgentRequest::parse(typed, game, &self.scope)
+        AgentRequest::parse(typed, game, &self.scope)?.meet_engine(game, &self.stop)
     }
 
     /// Each agent, and what identifies it in a study.

@@ -22,6 +22,7 @@ fn every_agent_plays_every_game_that_it_suits_the_same_on_any_number_of_threads(
             let budget = match agent {
                 "minimax" | "expectimax" => ",depth=2",
                 "mcts" => ",sims=8",
+                "ugi" => continue,
                 _ => "",
             };
             let line = format!("match {game} {agent}:noise=0.1,book={book}{budget} random --games 6 --name m");

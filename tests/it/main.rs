@@ -3,6 +3,8 @@
 mod bad_input;
 mod books;
 mod commands;
+#[cfg(unix)]
+mod engines;
 mod exact;
 mod games;
 mod matches;

@@ -105,18 +105,19 @@ impl<G: Game> Defender<'_, G> {
                 if mover(game, &state) != Some(seat) {
                     game.moves(G::view(&state), &mut moves);
                 } else if has_memory {
-                    self.retraces(&line)?;
-                    moves.push(self.ask(&state, line.len())?);
+                    self.retrace(&line)?;
+                    moves.push(self.ask(&state, &line)?);
                 } else {
                     self.player.agent.new_game();
-                    moves.push(self.ask(&state, line.len())?);
+                    moves.push(self.ask(&state, &line)?);
                 }
                 for &mv in &moves {
                     let child = after(game, &state, mv);
                     match game.turn(&child) {
                         Turn::Over(outcome) if Fate::of(outcome, seat) == Fate::Loss => {
                             line.push(mv);
-                            return self.confirmed(&line, found);
+                            self.retrace(&line)?;
+                            return Ok(Challenge { is_beaten: Some(true), moves: line_text(game, &line), ..found });
                         }
                         Turn::Over(_) => {}
                         _ if has_memory || game.key(&child).is_none_or(|key| seen.insert(key)) => {
@@ -135,33 +136,31 @@ impl<G: Game> Defender<'_, G> {
         Ok(Challenge { is_beaten: Some(false), ..found })
     }
 
-    fn confirmed(&mut self, line: &[G::Move], found: Challenge) -> Result<Challenge> {
-        if self.retraces(line)? || self.context.stop().is_raised() {
-            return Ok(Challenge { is_beaten: Some(true), moves: line_text(self.game, line), ..found });
-        }
-        let message = format!("`{}` plays differently when a game is replayed to it from the start", self.label);
-        Err(Error::failed(message).with_help("an agent that remembers earlier moves must say so in `has_memory`"))
-    }
-
-    /// Plays `line` to the agent as one game. False if it would leave it.
-    fn retraces(&mut self, line: &[G::Move]) -> Result<bool> {
+    /// Plays `line` to the agent as one game. It is an error if the agent would leave it.
+    fn retrace(&mut self, line: &[G::Move]) -> Result<()> {
         let mut state = self.game.start(&mut Rng::new(0));
         self.player.agent.new_game();
         for (ply, &mv) in line.iter().enumerate() {
             let is_asked = ply >= self.opening.len() && mover(self.game, &state) == Some(self.context.seat());
-            if is_asked && self.ask(&state, ply)? != mv {
-                return Ok(false);
+            if is_asked && self.ask(&state, &line[..ply])? != mv && !self.context.stop().is_raised() {
+                let message =
+                    format!("`{}` plays differently when a game is replayed to it from the start", self.label);
+                return Err(Error::failed(message).with_help(if self.player.is_engine {
+                    "only a deterministic engine can be solved against"
+                } else {
+                    "an agent that remembers earlier moves must say so in `has_memory`"
+                }));
             }
             self.game.play(&mut state, mv);
         }
-        Ok(true)
+        Ok(())
     }
 
-    fn ask(&mut self, state: &G::State, ply: usize) -> Result<G::Move> {
-        self.context.set_ply(ply as u32);
-        let mv = self.player.choose(self.game, state, &mut self.context);
+    fn ask(&mut self, state: &G::State, line: &[G::Move]) -> Result<G::Move> {
+        let mv = self.player.choose_after(self.game, line, state, &mut self.context)?;
         if self.context.has_used_luck() && !self.context.stop().is_raised() {
-            let message = format!("`{}` is not deterministic: it makes a random choice at ply {}", self.label, ply + 1);
+            let message =
+                format!("`{}` is not deterministic: it makes a random choice at ply {}", self.label, line.len() + 1);
             return Err(Error::bad_input(message)
                 .with_help("give it ties=first if it takes that, and no noise, book or pruning that draws lots"));
         }

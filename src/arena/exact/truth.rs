@@ -87,7 +87,7 @@ impl<G: Game> Work for Examination<'_, G> {
                     read(game, &lines[unit as usize]).map(|(line, _)| (line.clone(), vec![line.len()]))?
                 }
             };
-            let examined = self.examine(&mut oracle, &line, &lengths, rng.bits(), stop);
+            let examined = self.examine(&mut oracle, &line, &lengths, rng.bits(), stop)?;
             Encoder::frame(frames, |out| examined.encode(out));
             Ok(())
         }))
@@ -109,9 +109,8 @@ impl<G: Game> Examination<'_, G> {
                 Turn::Over(_) => break,
                 Turn::Seat(seat) if ply >= game.opening_plies(false) => {
                     let (player, context) = &mut seats[seat.index()];
-                    context.set_ply(ply);
                     lengths.push(line.len());
-                    player.choose(game, &state, context)
+                    player.choose_after(game, &line, &state, context)?
                 }
                 Turn::Seat(_) => {
                     opening_choices(game, &state, &mut moves);
@@ -131,7 +130,14 @@ impl<G: Game> Examination<'_, G> {
     }
 
     /// Takes the first of `lengths` at which the choice matters.
-    fn examine(&self, oracle: &mut Oracle<G>, line: &[G::Move], lengths: &[usize], seed: u64, stop: &Stop) -> Examined {
+    fn examine(
+        &self,
+        oracle: &mut Oracle<G>,
+        line: &[G::Move],
+        lengths: &[usize],
+        seed: u64,
+        stop: &Stop,
+    ) -> Result<Examined> {
         let (game, mut examined, mut earliest) = (self.game, Examined::default(), 0);
         for &length in lengths.iter().take_while(|_| !stop.is_raised()) {
             if length < earliest {
@@ -150,8 +156,7 @@ impl<G: Game> Examination<'_, G> {
                 }
                 Oracle::Reference(player) => {
                     let mut context = Context::watching(seat, seed, stop.clone());
-                    context.set_ply(length as u32);
-                    Some(consult(player, game, &state, &mut context))
+                    Some(consult(player, game, &line[..length], &state, &mut context)?)
                 }
             };
             match verdict {
@@ -165,7 +170,7 @@ impl<G: Game> Examination<'_, G> {
                 Some(_) => examined.indifferent += 1,
             }
         }
-        examined
+        Ok(examined)
     }
 }
 
@@ -217,19 +222,25 @@ impl<G: Game> Prover<G> {
 }
 
 /// The moves that the agent values highest, with all forced wins alike; or, if it values none, the one that it plays.
-fn consult<G: Game>(player: &mut Player<G>, game: &G, state: &G::State, context: &mut Context) -> Verdict<G::Move> {
+fn consult<G: Game>(
+    player: &mut Player<G>,
+    game: &G,
+    line: &[G::Move],
+    state: &G::State,
+    context: &mut Context,
+) -> Result<Verdict<G::Move>> {
     let height = |worth: Worth| match worth {
         Worth::Win(_) => f64::INFINITY,
         Worth::Estimate(value) => value,
         Worth::Loss(_) => f64::NEG_INFINITY,
     };
     player.agent.new_game();
-    let rows = player.agent.analyze(game, G::view(state), context);
+    let rows = player.analyze_after(game, line, state, context)?;
     let Some(top) = rows.iter().map(|row| height(row.worth)).reduce(f64::max) else {
-        return Verdict { fate: None, right: vec![player.choose(game, state, context)] };
+        return Ok(Verdict { fate: None, right: vec![player.choose_after(game, line, state, context)?] });
     };
-    Verdict {
+    Ok(Verdict {
         fate: top.is_infinite().then_some(if top > 0.0 { Fate::Win } else { Fate::Loss }),
         right: rows.iter().filter(|row| height(row.worth) == top).map(|row| row.line[0]).collect(),
-    }
+    })
 }

@@ -1,6 +1,7 @@
 //! What all studies that play matches share: scheduling, playing, tallying and describing them.
 
 mod charts;
+mod faults_csv;
 mod flags;
 mod games_csv;
 mod schedule;

@@ -31,6 +31,8 @@ pub(crate) struct AgentTally {
     pub nodes_a_move: Ratio,
     pub nanos_a_move: Ratio,
     pub slowest_nanos: u64,
+    /// Games that it lost by a fault, as only an outside engine can.
+    pub faults: u64,
     pub book_rate: Ratio,
     pub counters: Vec<Ratio>,
 }
@@ -109,6 +111,7 @@ impl Tally {
             let agent = &mut self.agents[usize::from(seat.slot)];
             agent.results_by_seat[index][result(game, seat.score > Score::DRAW) as usize] += 1;
             agent.slowest_nanos = agent.slowest_nanos.max(seat.slowest_nanos);
+            agent.faults += u64::from(game.fault.is_some() && seat.score == Score::LOSS);
         }
         hash
     }

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::tally::AgentTally;
 use super::{Match, Tally};
-use crate::report::{count, counted};
+use crate::arena::Entrant;
+use crate::report::{count, counted, significant};
 
 enum Warning<'a> {
     FewDistinctRounds { distinct: u64, rounds: u64 },
@@ -11,6 +13,10 @@ enum Warning<'a> {
     UnusedBook { agent: &'a str },
     TimeBudget { agent: &'a str },
     CutOff { games: u64 },
+    Engine { agent: &'a str },
+    Faults { agent: &'a str, games: u64 },
+    Overtime { agent: &'a str, took: f64, allowed: f64 },
+    EngineRepeats { agent: &'a str },
 }
 
 impl fmt::Display for Warning<'_> {
@@ -45,6 +51,21 @@ impl fmt::Display for Warning<'_> {
                     "`{agent}` has a time budget, so its games depend on this machine and its load; `nodes=` or `sims=` repeats exactly"
                 )
             }
+            Self::Engine { agent } => write!(f, "`{agent}` is an outside engine, so its games may not repeat exactly"),
+            Self::Faults { agent, games } => write!(
+                f,
+                "`{agent}` lost {} by a crash, a timeout or an illegal move; faults.csv has its last output",
+                counted(games, "game")
+            ),
+            Self::Overtime { agent, took, allowed } => write!(
+                f,
+                "`{agent}` took {} ms a move when it was given {allowed}; `ms_per_move` shows what each side really used",
+                significant(took)
+            ),
+            Self::EngineRepeats { agent } => write!(
+                f,
+                "`{agent}` is taken to be deterministic; if it makes random choices, give it `luck=on` or `seed=OPTION`, and replayed openings will count"
+            ),
             Self::CutOff { games } => write!(
                 f,
                 "{} reached the limit of 20,000 plies, where the seats share the score",
@@ -69,10 +90,25 @@ fn of_match<'a>(planned: &'a Match, tally: &Tally) -> Vec<Warning<'a>> {
         if agent.has_book() && counts.book_rate.value().is_none_or(|rate| rate == 0.0) {
             found.push(Warning::UnusedBook { agent: &agent.label });
         }
-        if agent.is_timed() {
+        if agent.is_engine() {
+            found.extend(of_engine(agent, counts, 10 * tally.repeats > rounds));
+        } else if agent.is_timed() {
             found.push(Warning::TimeBudget { agent: &agent.label });
         }
     }
+    found
+}
+
+fn of_engine<'a>(engine: &'a Entrant, counts: &AgentTally, has_repeats: bool) -> Vec<Warning<'a>> {
+    let (agent, mut found) = (&engine.label, Vec::new());
+    found.extend(has_repeats.then_some(Warning::EngineRepeats { agent }));
+    found.extend((counts.faults > 0).then_some(Warning::Faults { agent, games: counts.faults }));
+    let took = counts.nanos_a_move.value().unwrap_or_default() / 1e6;
+    // The pipes alone may cost a millisecond on a busy machine.
+    if let Some(allowed) = engine.settings.optional_real("ms").filter(|allowed| took > 1.25 * allowed + 1.0) {
+        found.push(Warning::Overtime { agent, took, allowed });
+    }
+    found.push(Warning::Engine { agent });
     found
 }
 

@@ -1,0 +1,131 @@
+//! The agent behind `plylab ugi`: its settings as options, and the limits of `go` as its budget.
+
+use crate::arena::{AgentRequest, AnyGame, Entrant, Respondent};
+use crate::input::{Error, Input, Result};
+use crate::rules::{Rng, Seat};
+use crate::spec::{Assignment, Setting, Value, find_setting};
+use crate::studies::Lab;
+
+/// Set by `go`, and so no options.
+const BUDGETS: [&str; 4] = ["depth", "nodes", "sims", "ms"];
+/// A move under a clock takes this share of what is left, and half the increment.
+const CLOCK_SHARE: f64 = 0.05;
+
+pub(super) struct Served<'a> {
+    pub game: &'a dyn AnyGame,
+    lab: &'a Lab<'a>,
+    request: AgentRequest,
+    typed: Entrant,
+    /// The settings on offer, the last of which is [`seed_setting`].
+    offered: Vec<Setting>,
+    changes: Vec<Assignment>,
+    seed: u64,
+    games_since_seed: u64,
+    /// Each seat has its own, as in a match, with the fingerprint of the settings that it was built for.
+    seats: [Option<(String, Box<dyn Respondent + 'a>)>; 2],
+}
+
+fn seed_setting() -> Setting {
+    Setting::integer("random_seed", 1, 0..=i32::MAX.into(), "")
+}
+
+impl<'a> Served<'a> {
+    pub fn new(lab: &'a Lab<'a>, game: &'a dyn AnyGame, agent: &Input) -> Result<Self> {
+        let request = lab.agent(agent, game.info())?;
+        let typed = request.resolve(game)?;
+        if typed.is_engine() {
+            return Err(agent.error("this agent is an engine already").with_help("run its command instead"));
+        }
+        lab.check_memory([&typed].into_iter())?;
+        let is_offered =
+            |setting: &&Setting| !setting.is_bundle() && setting.name() != "name" && !BUDGETS.contains(&setting.name());
+        let offered =
+            request.declared(game.info()).iter().filter(is_offered).cloned().chain([seed_setting()]).collect();
+        let (changes, seats) = (Vec::new(), [None, None]);
+        Ok(Self { game, lab, request, typed, offered, changes, seed: 1, games_since_seed: 0, seats })
+    }
+
+    pub fn name(&self) -> String {
+        format!("plylab {} {} {}", env!("CARGO_PKG_VERSION"), self.game.info().name, self.typed.label)
+    }
+
+    /// One `option` line for each setting.
+    pub fn options(&self) -> String {
+        let line = |setting: &Setting| {
+            let (value, words) =
+                (self.typed.settings.get(setting.name()).or(setting.declared_default()), setting.words());
+            let kind = match (value, setting.numeric_range()) {
+                (Some(Value::Switch(on)), _) => format!("check default {on}"),
+                (Some(value), Some((low, high))) if setting.is_integer() && words.is_empty() => {
+                    format!("spin default {value} min {low} max {high}")
+                }
+                // The decimal point tells a reader such as plylab that the text is a number.
+                (Some(Value::Real(real)), _) if words.is_empty() && real.fract() == 0.0 => {
+                    format!("string default {real:.1}")
+                }
+                (Some(value), _) if setting.is_choice() => format!("combo default {value} var {}", words.join(" var ")),
+                (Some(value), _) => format!("string default {value}"),
+                (None, _) => "string default <empty>".into(),
+            };
+            format!("option name {} type {kind}\n", setting.name())
+        };
+        self.offered.iter().map(line).collect()
+    }
+
+    /// A bad value changes nothing.
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
+        let index = find_setting(self.typed.kind, &self.offered, &name.into())?;
+        let setting = &self.offered[index];
+        if index + 1 == self.offered.len() {
+            (self.seed, self.games_since_seed) = (setting.parse(&value.into())?.number().unwrap_or_default() as u64, 0);
+            return Ok(());
+        }
+        let mut changes = self.changes.clone();
+        changes.retain(|change| change.key.text() != setting.name());
+        changes.push(Assignment { key: setting.name().into(), value: value.into() });
+        self.lab.check_memory([&self.request.resolve_with(self.game, &changes)?.0].into_iter())?;
+        self.changes = changes;
+        Ok(())
+    }
+
+    pub fn new_game(&mut self) {
+        self.games_since_seed += 1;
+        self.seats.iter_mut().flatten().for_each(|(_, respondent)| respondent.new_game());
+    }
+
+    /// The seed of the game in progress.
+    pub fn seed(&self) -> u64 {
+        Rng::derived_seed(&[self.seed, self.games_since_seed])
+    }
+
+    /// The agent for `seat`, with the budget that the words after `go` ask for.
+    pub fn respondent(&mut self, seat: Seat, limits: &[&str]) -> Result<&mut (dyn Respondent + 'a)> {
+        let changes = [self.changes.clone(), self.budget(seat, limits)?.into_iter().collect()].concat();
+        let (agent, _) = self.request.resolve_with(self.game, &changes)?;
+        let slot = &mut self.seats[seat.index()];
+        let kept = slot.take().filter(|(fingerprint, _)| *fingerprint == agent.fingerprint);
+        let respondent = kept.map_or_else(|| self.game.respondent(&agent), |(_, respondent)| Ok(respondent))?;
+        Ok(&mut *slot.insert((agent.fingerprint, respondent)).1)
+    }
+
+    /// The first limit that the agent has a setting for, with time before nodes and nodes before depth.
+    fn budget(&self, seat: Seat, limits: &[&str]) -> Result<Option<Assignment>> {
+        let number = |key: &str| {
+            let Some(index) = limits.iter().position(|&word| word == key) else { return Ok(None) };
+            let number = limits.get(index + 1).and_then(|text| text.parse().ok()).filter(|it: &f64| it.is_finite());
+            number.map(Some).ok_or_else(|| Error::bad_input(format!("`{key}` needs a number")))
+        };
+        let [left, increment] = ["time", "inc"].map(|part| number(&format!("p{}{part}", seat.index() + 1)));
+        let increment = increment?.unwrap_or(0.0);
+        let by_clock = left?.map(|left| (left * CLOCK_SHARE + increment / 2.0).min(left / 2.0));
+        let time = limits.contains(&"infinite").then_some(f64::INFINITY).or(number("movetime")?).or(by_clock);
+        let wanted =
+            [("ms", time), ("nodes", number("nodes")?), ("sims", number("nodes")?), ("depth", number("depth")?)];
+        Ok(wanted.into_iter().find_map(|(key, amount)| {
+            let setting = self.request.declared(self.game.info()).iter().find(|setting| setting.name() == key)?;
+            let (low, high) = setting.numeric_range()?;
+            let amount = if setting.is_integer() { amount?.round() } else { amount? };
+            Some(Assignment { key: key.into(), value: amount.clamp(low, high).to_string().as_str().into() })
+        }))
+    }
+}

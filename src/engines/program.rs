@@ -1,0 +1,170 @@
+//! One engine command, and what all agents that run it share: its options, its idle processes and its record of faults.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use super::command::Command;
+use super::guardian::Guardian;
+use super::options::Options;
+use super::process::Process;
+use super::session::{Failure, Session};
+use super::terms::{FAULT_WINDOW, Restart, Terms, startup_time};
+use crate::input::{Error, Result};
+use crate::rules::Stop;
+use crate::spec::{Setting, Settings};
+
+/// A process that has been idle so long belongs to a match that is over, and its memory is better freed.
+const LONGEST_IDLE: Duration = Duration::from_secs(10);
+
+/// Its processes end when the last agent that runs it is dropped.
+pub(crate) struct Program {
+    command: Command,
+    guardian: Arc<Guardian>,
+    /// A hash of the command, with the contents of its files.
+    pub identity: String,
+    /// `opt.NAME` for each option that it declares.
+    pub declared: Vec<Setting>,
+    idle: Mutex<Vec<(Session, Instant)>>,
+    is_tried: AtomicBool,
+    record: Mutex<Record>,
+}
+
+#[derive(Default)]
+struct Record {
+    games: u64,
+    /// How many games had begun at each recent fault.
+    faults: VecDeque<u64>,
+}
+
+static PROGRAMS: Mutex<Vec<Weak<Program>>> = Mutex::new(Vec::new());
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn programs_in_use() -> Vec<Arc<Program>> {
+    let mut programs = locked(&PROGRAMS);
+    programs.retain(|program| program.strong_count() > 0);
+    programs.iter().filter_map(Weak::upgrade).collect()
+}
+
+impl Program {
+    /// The program that an engine's own settings name. It is started only if no other agent runs the same one.
+    pub fn open(settings: &Settings, stop: &Stop) -> Result<Arc<Self>> {
+        let Some(text) = settings.optional_text("cmd") else {
+            return Err(Error::bad_input("`ugi` needs the command that starts the engine")
+                .with_help("write ugi:cmd=COMMAND, as in \"ugi:cmd=python3 engine.py,depth=4\""));
+        };
+        let command = Command::find(text, Path::new(settings.optional_text("dir").unwrap_or(".")))?;
+        if let Some(known) = programs_in_use().into_iter().find(|known| known.command == command) {
+            return Ok(known);
+        }
+        let guardian = Guardian::shared().map_err(|cause| Error::failed(format!("cannot start a process: {cause}")))?;
+        let (identity, declared, idle, is_tried, record) =
+            (command.identity()?, Vec::new(), Mutex::default(), AtomicBool::new(false), Mutex::default());
+        let mut program = Self { command, guardian, identity, declared, idle, is_tried, record };
+        let session = program.start(startup_time(settings), stop).map_err(Error::blaming_input)?;
+        program.declared.clone_from(&session.declared);
+        program.take_back(session);
+        let program = Arc::new(program);
+        locked(&PROGRAMS).push(Arc::downgrade(&program));
+        Ok(program)
+    }
+
+    /// Has the first agent that runs it take its options and get ready, so that a failure to do so comes before game 1.
+    pub fn try_once(&self, settings: &Settings, stop: &Stop) -> Result<()> {
+        if !self.is_tried.load(Ordering::Relaxed) {
+            let terms = Terms::new(settings);
+            let mut session = self.lend(&terms, &terms.options, stop).map_err(Error::blaming_input)?;
+            let ready = session.configure(&terms.options, terms.startup, stop);
+            ready.map_err(|failure| self.cannot_start(failure).blaming_input())?;
+            self.take_back(session);
+            self.is_tried.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    fn start(&self, allowed: Duration, stop: &Stop) -> Result<Session> {
+        let touched = self.command.touched_file();
+        if let Some(file) = touched.filter(|_| self.command.identity().ok().as_ref() != Some(&self.identity)) {
+            return Err(Error::failed(format!("{} changed while the study ran, and old and new must not mix", file.display()))
+                .with_help("run the study again; if the engine writes that file, name it in one word with its flag, as in --log=FILE"));
+        }
+        let process = Process::start(&self.command, &self.guardian).map_err(|cause| {
+            let error = Error::failed(format!("cannot start the engine `{}`: {cause}", self.command.text));
+            error.with_help("a script must be executable and start with #!, or else follow its interpreter")
+        })?;
+        Session::greet(process, allowed, stop).map_err(|failure| self.cannot_start(failure))
+    }
+
+    pub(super) fn cannot_start(&self, failure: Failure) -> Error {
+        let engine = format!("the engine `{}`", self.command.text);
+        match failure {
+            Failure::Stopped => Error::interrupted(),
+            Failure::Refusal(reason) => Error::bad_input(format!("{engine} refuses its options: {reason}")),
+            Failure::Fault(fault) => Error::failed(fault.told_of(&format!("cannot start {engine}: it"))).with_help(
+                "it must answer `ugi` with `ugiok` and `isready` with `readyok`, and flush each line; startup=SECONDS waits longer",
+            ),
+        }
+    }
+
+    /// A process that can be given `options`: an idle one, for choice with those already in force, or else a new one.
+    pub(super) fn lend(&self, terms: &Terms, options: &Options, stop: &Stop) -> Result<Session> {
+        let suits = |session: &Session| match terms.restart {
+            _ if !session.has_been_ready => true,
+            Restart::Faults => session.can_take(options),
+            Restart::Options => session.has_options(options),
+            Restart::Games => session.has_options(options) && !session.has_played,
+        };
+        let mut idle = locked(&self.idle);
+        let alike = idle.iter().rposition(|(session, _)| session.has_options(options) && suits(session));
+        if let Some(index) = alike.or_else(|| idle.iter().rposition(|(session, _)| suits(session))) {
+            return Ok(idle.remove(index).0);
+        }
+        // The new process replaces the one idle longest, so that there are never more than were busy at once.
+        let replaced = (!idle.is_empty()).then(|| idle.remove(0));
+        drop(idle);
+        drop(replaced);
+        for program in programs_in_use() {
+            let stale: Vec<_> =
+                locked(&program.idle).extract_if(.., |(_, since)| since.elapsed() > LONGEST_IDLE).collect();
+            dismiss(stale);
+        }
+        self.start(terms.startup, stop)
+    }
+
+    /// `session` must owe no answer.
+    pub(super) fn take_back(&self, session: Session) {
+        locked(&self.idle).push((session, Instant::now()));
+    }
+
+    pub(super) fn note_game(&self) {
+        locked(&self.record).games += 1;
+    }
+
+    /// Gives the number of faults in its last [`FAULT_WINDOW`] games, this one included.
+    pub(super) fn note_fault(&self) -> u64 {
+        let Record { games, faults } = &mut *locked(&self.record);
+        faults.retain(|&game| *games - game < FAULT_WINDOW);
+        faults.push_back(*games);
+        faults.len() as u64
+    }
+
+    pub(super) fn command(&self) -> &str {
+        &self.command.text
+    }
+}
+
+/// All are told to end before any is waited for.
+fn dismiss(mut sessions: Vec<(Session, Instant)>) {
+    sessions.iter_mut().for_each(|(session, _)| session.dismiss());
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        dismiss(std::mem::take(&mut *locked(&self.idle)));
+    }
+}

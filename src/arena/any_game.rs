@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Analysis, Branch, Entrant, Exact, Lineup, OpeningRule, Respondent, SharedOpenings, Snapshot, Work};
+use super::{
+    Analysis, Branch, Entrant, Exact, Lineup, OpeningRule, Respondent, SharedOpenings, Sitting, Snapshot, Work,
+};
 use crate::engines::Program;
 use crate::input::{Input, Result};
 use crate::rules::{Counter, Feature, PruningRule, Seat, SolverInfo, Stop, Turn};
@@ -112,4 +114,7 @@ pub(crate) trait AnyGame: Send + Sync {
 
     /// The start and the position after each of `moves`, as in `round` (from 0) under `seed`.
     fn replay(&self, moves: &Input, seed: u64, round: u64) -> Result<Vec<Snapshot>>;
+
+    /// A game that stands after `moves` and can go on from there, with secrets dealt as in [`Self::replay`].
+    fn sitting(&self, moves: &Input, seed: u64, round: u64) -> Result<Box<dyn Sitting + '_>>;
 }

@@ -11,9 +11,10 @@ use super::exact::Typed;
 use super::openings::Openings;
 use super::quiz::Quiz;
 use super::respondent::{Seated, turn_after};
+use super::sitting::Board;
 use super::{
-    AgentInfo, Analysis, AnyGame, Entrant, Exact, GameInfo, Lineup, OpeningRule, Respondent, SharedOpenings, Snapshot,
-    Work, inspect,
+    AgentInfo, Analysis, AnyGame, Entrant, Exact, GameInfo, Lineup, OpeningRule, Respondent, SharedOpenings, Sitting,
+    Snapshot, Work, inspect,
 };
 use crate::agents::{Book, Habits, Player, common_settings, pruning_rules};
 use crate::engines::{self, Engine, Program};
@@ -202,5 +203,9 @@ impl<G: Game> AnyGame for Hosted<G> {
 
     fn replay(&self, moves: &Input, seed: u64, round: u64) -> Result<Vec<Snapshot>> {
         inspect::replay(&*self.game, moves, seed, round)
+    }
+
+    fn sitting(&self, moves: &Input, seed: u64, round: u64) -> Result<Box<dyn Sitting + '_>> {
+        Ok(Box::new(Board::new(&*self.game, moves, seed, round)?))
     }
 }

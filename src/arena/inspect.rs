@@ -58,7 +58,7 @@ pub(super) fn branches<G: Game>(game: &G, moves: &Input, as_opening: bool) -> Re
     Ok((turn, legal.into_iter().map(branch).collect()))
 }
 
-fn snapshot<G: Game>(game: &G, state: &G::State) -> Snapshot {
+pub(super) fn snapshot<G: Game>(game: &G, state: &G::State) -> Snapshot {
     let view = G::view(state);
     Snapshot { turn: game.turn(state), diagram: game.diagram(view), picture: game.picture(view), last_move: None }
 }

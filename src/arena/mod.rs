@@ -15,6 +15,7 @@ mod record;
 mod registry;
 mod respondent;
 mod scope;
+mod sitting;
 
 pub(crate) use any_game::{AgentInfo, AnyGame, GameInfo};
 pub(crate) use contest::{Lineup, Seating};
@@ -31,3 +32,4 @@ pub(crate) use record::{Ending, GameRecord, Round, SeatRecord};
 pub use registry::{Registry, configure};
 pub(crate) use respondent::{Reply, Respondent};
 pub(crate) use scope::{NamedAgent, Scope, is_book_switch};
+pub(crate) use sitting::Sitting;

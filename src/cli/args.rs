@@ -100,6 +100,17 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  plylab analyze connect4 alphabeta:depth=8 --moves 4453")]
     Analyze(AnalyzeArguments),
 
+    /// Show a logged game, in the terminal or as SVG
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab match connect4 greedy safe --games 10 --name first\n  \
+                            plylab replay data/first/games.csv --game 3")]
+    Replay(super::replay::ReplayArguments),
+
+    /// Play against an agent yourself, with undo and hints
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab play connect4 alphabeta:depth=6")]
+    Play(super::play::PlayArguments),
+
     /// Count the move sequences of exactly DEPTH plies
     #[command(allow_negative_numbers = true)]
     #[command(after_help = "Example:\n  plylab perft connect4 7")]

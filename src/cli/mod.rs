@@ -6,7 +6,9 @@ mod bench;
 mod exact;
 mod list;
 mod output;
+mod play;
 mod progress;
+mod replay;
 mod stats;
 mod study;
 mod ugi;
@@ -44,12 +46,15 @@ pub fn run(registry: &Registry) -> ExitCode {
         }
         handle.raise();
     });
+    let says_how_to_continue = matches!(cli.command, Command::Play(_));
     ExitCode::from(match dispatch(cli.command, registry, &stop) {
         Ok(None | Some(Decision::Holds)) => 0,
         Ok(Some(Decision::Fails)) => 3,
         Ok(Some(Decision::Undecided)) => 4,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
-            warn_line("interrupted", "a study keeps its finished games, and the same command continues it");
+            if !says_how_to_continue {
+                warn_line("interrupted", "a study keeps its finished games, and the same command continues it");
+            }
             INTERRUPTED
         }
         Err(error) => {
@@ -71,6 +76,8 @@ fn dispatch(command: Command, registry: &Registry, stop: &Stop) -> Result<Option
         Command::Exact(command) => exact::run(command, registry, stop)?,
         Command::List { game, output } => list::run(registry, game.as_ref(), output.format)?,
         Command::Analyze(arguments) => analyze::run(&arguments, registry, stop)?,
+        Command::Replay(arguments) => replay::run(&arguments, registry, stop)?,
+        Command::Play(arguments) => play::run(&arguments, registry, stop)?,
         Command::Perft { game, depth, moves } => {
             let depth = integer_flag("DEPTH", &Some(depth), 0..=64)?.unwrap_or_default() as u32;
             print(&format!("{}\n", registry.game(&game)?.perft(&moves.unwrap_or_default(), depth, stop)?))?;

@@ -25,7 +25,8 @@ pub(super) fn colour(ink: Ink) -> &'static str {
         Ink::Board => "#eef0f3",
         Ink::Shade => "#c4c9cf",
         Ink::Line => "#a8afb7",
-        Ink::Text => "#1f2328",
+        Ink::On(seat) if matches!(seat.index(), 0 | 4) => colour(Ink::Paper),
+        Ink::Text | Ink::On(_) => "#1f2328",
         Ink::Paper => "#ffffff",
         Ink::Alert => "#d55e00",
     }
@@ -64,7 +65,7 @@ pub(super) fn element(shape: &Shape) -> String {
 
 /// A ring just outside the piece.
 pub(super) fn last_move_mark(Point { x, y }: Point) -> String {
-    format!(r#"<circle cx="{x}" cy="{y}" r="0.5" fill="none" stroke="{}" stroke-width="0.09"/>"#, colour(Ink::Text))
+    format!(r#"<circle cx="{x}" cy="{y}" r="0.5" fill="none" stroke="{}" stroke-width="0.08"/>"#, colour(Ink::Text))
 }
 
 pub(super) fn view_box(size: Point) -> String {

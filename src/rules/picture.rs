@@ -38,7 +38,9 @@ pub enum Ink {
     Line,
     /// Text on the board.
     Text,
-    /// Text on a piece.
+    /// Text on a seat's piece: light or dark, whichever reads better.
+    On(Seat),
+    /// The colour of the page.
     Paper,
     /// Something to notice, such as a mine.
     Alert,

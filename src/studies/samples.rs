@@ -1,54 +1,68 @@
-//! Choosing the few games that a report shows, and setting a logged game out for people.
+//! Choosing the few games that a report shows.
 
-use super::Lab;
-use crate::arena::{Ending, GameInfo, GameRecord, Round};
+use std::collections::HashMap;
+
+use super::{Lab, result_sentence};
+use crate::arena::{GameRecord, Round};
 use crate::input::{Result, Table};
 use crate::report::page::{Frame, SampleGame};
-use crate::report::significant;
-use crate::rules::{Score, Seat, Turn};
+use crate::rules::{Score, Turn};
 use crate::store::{GameEntry, Manifest, MatchEntry, Store};
 
 /// Samples come from the start of a match, so choosing them costs the same however long it is.
 const ROUNDS_READ: u64 = 500;
 /// A game whose pictures hold more shapes than this in all is too heavy for a page.
 const MOST_SHAPES: usize = 1_500_000;
-const MOST_PLIES: u32 = 2_000;
+/// Of long games, a page holds fewer.
+const PLIES_ON_A_PAGE: u32 = 5_000;
+
+struct Candidate {
+    plies: u32,
+    /// How it went for the first agent.
+    fate: &'static str,
+    game: GameEntry,
+}
 
 /// Each with the reason for choosing it.
 pub(super) fn choose(manifest: &Manifest, summary: &Table, store: &Store) -> Result<Vec<GameEntry>> {
-    let mut chosen = Vec::new();
+    let (mut chosen, mut plies) = (Vec::new(), 0);
     for entry in telling_matches(manifest, summary) {
-        let mut games = first_games(entry, store)?;
-        games.retain(|(game, _)| game.plies <= MOST_PLIES);
-        games.sort_by_key(|(game, _)| game.plies);
-        let (agent, is_alone) = (&entry.agents[0].label, manifest.matches.len() == 1);
-        let against = entry.agents.get(1).filter(|_| !is_alone && entry.agents.len() == 2);
-        let against = against.map_or(String::new(), |opponent| format!(" against {}", opponent.label));
-        let mut picks = Vec::new();
-        for fate in ["win", "loss", "draw"] {
-            let alike: Vec<_> = games.iter().filter(|(game, _)| fate_of(game) == fate).collect();
-            picks.extend(
-                alike.get(alike.len() / 2).map(|&game| (format!("A typical {fate} for {agent}{against}"), game)),
-            );
-        }
-        if is_alone {
-            let extremes = [("A short game", games.first()), ("A long game", games.last())];
-            for (title, game) in extremes.into_iter().filter_map(|(title, game)| Some((title, game?))) {
-                if picks.iter().all(|(_, picked)| picked.0.plies != game.0.plies) {
-                    picks.push((title.into(), game));
-                }
+        let mut candidates = first_games(entry, store)?;
+        candidates.sort_by_key(|candidate| candidate.plies);
+        for (title, pick) in picks(&candidates, entry, manifest.matches.len() == 1) {
+            if chosen.is_empty() || plies + pick.plies <= PLIES_ON_A_PAGE {
+                plies += pick.plies;
+                chosen.push(GameEntry { title, ..pick.game.clone() });
             }
-        } else {
-            picks.truncate(2);
         }
-        chosen.extend(picks.into_iter().map(|(title, (_, game))| GameEntry { title, ..game.clone() }));
     }
     Ok(chosen)
 }
 
+/// Of each result, the game of median length; and from a study's only match, the shortest and the longest too.
+fn picks<'a>(by_length: &'a [Candidate], entry: &MatchEntry, is_only_match: bool) -> Vec<(String, &'a Candidate)> {
+    let start = if is_only_match { "A".into() } else { format!("Match {}: a", entry.number) };
+    let mut picks = Vec::new();
+    for fate in ["win", "loss", "draw"] {
+        let alike: Vec<&Candidate> = by_length.iter().filter(|candidate| candidate.fate == fate).collect();
+        let title = format!("{start} typical {fate} for {}", entry.agents[0].label);
+        picks.extend(alike.get(alike.len() / 2).map(|&median| (title, median)));
+    }
+    if !is_only_match {
+        picks.truncate(2);
+        return picks;
+    }
+    for (title, extreme) in [("A short game", by_length.first()), ("A long game", by_length.last())] {
+        let extreme = extreme.filter(|extreme| picks.iter().all(|(_, picked)| picked.plies != extreme.plies));
+        picks.extend(extreme.map(|extreme| (title.into(), extreme)));
+    }
+    picks
+}
+
 /// The matches in which the first agent scored the most, the median and the least.
 fn telling_matches<'a>(manifest: &'a Manifest, summary: &Table) -> Vec<&'a MatchEntry> {
-    let mut scores = std::collections::HashMap::new();
+    // Backwards, so that of the rows of a match the first is kept.
+    let mut scores = HashMap::new();
     for row in (0..summary.rows().len()).rev() {
         scores.insert(summary.cell(row, "match").to_string(), summary.cell(row, "score").number());
     }
@@ -60,7 +74,7 @@ fn telling_matches<'a>(manifest: &'a Manifest, summary: &Table) -> Vec<&'a Match
     places.into_iter().filter_map(|place| ranked.get(place).copied()).collect()
 }
 
-fn first_games(entry: &MatchEntry, store: &Store) -> Result<Vec<(GameRecord, GameEntry)>> {
+fn first_games(entry: &MatchEntry, store: &Store) -> Result<Vec<Candidate>> {
     let (mut log, mut round, mut games) = (store.read(&entry.key)?, Round::default(), Vec::new());
     for round_number in 1..=entry.rounds.min(ROUNDS_READ) {
         let Some(payload) = log.next()? else { break };
@@ -77,31 +91,18 @@ fn first_games(entry: &MatchEntry, store: &Store) -> Result<Vec<(GameRecord, Gam
                 opening_plies: record.opening_plies as usize,
                 moves: record.moves.clone(),
             };
-            games.push((record.clone(), game));
+            games.push(Candidate { plies: record.plies, fate: fate_of(record), game });
         }
     }
     Ok(games)
 }
 
-/// How it went for the first agent.
 fn fate_of(game: &GameRecord) -> &'static str {
     match game.seats.iter().find(|seat| seat.score > Score::DRAW) {
         Some(winner) if winner.slot == 0 => "win",
         None if game.seats.len() > 1 => "draw",
         _ => "loss",
     }
-}
-
-/// `Seat 1 wins.`, and the like.
-pub(crate) fn result_sentence(info: &GameInfo, scores: &[f64], ending: &str) -> String {
-    let result = match (scores, scores.iter().position(|&score| score == 1.0)) {
-        ([_], Some(_)) => "Won".into(),
-        ([0.0], _) => "Lost".into(),
-        (_, Some(winner)) => info.seat_name(Seat::new(winner)).replacen('s', "S", 1) + " wins",
-        ([first, second, ..], _) if first == second && scores.iter().all(|score| score == first) => "Drawn".into(),
-        _ => format!("Scored {}", scores.iter().map(|&score| significant(score)).collect::<Vec<_>>().join(" to ")),
-    };
-    if ending == Ending::Rules.name() { result + "." } else { format!("{result} ({}).", ending.replace('_', " ")) }
 }
 
 /// The chosen games of `manifest`, position by position.
@@ -131,20 +132,4 @@ pub(super) fn replayed(manifest: &Manifest, lab: &Lab) -> Result<Vec<SampleGame>
         });
     }
     Ok(games)
-}
-
-impl GameEntry {
-    /// `Game 7`, or `Match 2, game 7`.
-    pub fn place(&self, names_match: bool) -> String {
-        if names_match {
-            format!("Match {}, game {}", self.match_number, self.game)
-        } else {
-            format!("Game {}", self.game)
-        }
-    }
-
-    /// Each seat's name, and who sat there.
-    pub fn seating(&self, info: &GameInfo) -> Vec<(String, String)> {
-        (0..info.seats).map(|index| info.seat_name(Seat::new(index))).zip(self.seats.iter().cloned()).collect()
-    }
 }

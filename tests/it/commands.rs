@@ -60,6 +60,7 @@ fn quiet_leaves_only_the_results() {
 fn the_examples_in_the_manual_run() {
     for page in [
         include_str!("../../docs/first-study.md"),
+        include_str!("../../docs/reports.md"),
         include_str!("../../docs/tuning.md"),
         include_str!("../../docs/statistics.md"),
     ] {

@@ -50,7 +50,7 @@ pub(super) fn picture(game: &FactorBlocks, board: &Board) -> Picture {
     for (index, &product) in game.layout.products.iter().enumerate() {
         let (centre, owner) = (cell_centre(game, index), game.owner(board, product));
         picture.tile(centre, 0.96, owner.map_or(Ink::Board, Ink::Seat));
-        picture.label(centre, &product.to_string(), 0.36, if owner.is_some() { Ink::Paper } else { Ink::Text });
+        picture.label(centre, &product.to_string(), 0.36, owner.map_or(Ink::Text, Ink::On));
     }
     for number in 1..=HIGHEST {
         let centre = number_centre(game, number);

@@ -141,7 +141,7 @@ impl Game for FoxHounds {
             if let Some(seat) = owner {
                 picture.disc(centre, 0.4, Ink::Seat(seat));
             }
-            picture.label(centre, &square.to_string(), 0.36, if owner.is_some() { Ink::Paper } else { Ink::Text });
+            picture.label(centre, &square.to_string(), 0.36, owner.map_or(Ink::Text, Ink::On));
         }
         Some(picture)
     }

@@ -79,7 +79,7 @@ pub(super) fn picture(board: &Board, seats: usize) -> Picture {
             }
             let centre = point_of(seat, piece, board.place(seat, piece));
             picture.disc(centre, 0.46, Ink::Seat(seat));
-            picture.label(centre, &piece.number().to_string(), 0.6, Ink::Paper);
+            picture.label(centre, &piece.number().to_string(), 0.6, Ink::On(seat));
         }
     }
     picture

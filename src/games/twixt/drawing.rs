@@ -28,11 +28,14 @@ pub(super) fn diagram(layout: &Layout, board: &Board) -> String {
 
 pub(super) fn picture(layout: &Layout, board: &Board) -> Picture {
     let mut picture = Picture::grid(layout.size, layout.size);
+    for corner in Holes::matching(layout.size, |square| !layout.has_hole(square)).squares() {
+        picture.tile(Point::of(corner), 1.0, Ink::Paper);
+    }
     // Each seat's colour marks off its two border lines.
     let (near, far) = (2.0, layout.size as f32);
     for line in [near, far] {
-        picture.stroke(Point::new(near, line), Point::new(far, line), 0.1, Ink::Seat(Seat::FIRST));
-        picture.stroke(Point::new(line, near), Point::new(line, far), 0.1, Ink::Seat(Seat::SECOND));
+        picture.stroke(Point::new(near, line), Point::new(far, line), 0.06, Ink::Seat(Seat::FIRST));
+        picture.stroke(Point::new(line, near), Point::new(line, far), 0.06, Ink::Seat(Seat::SECOND));
     }
     for hole in (Holes::matching(layout.size, |square| layout.has_hole(square)) - board.taken()).squares() {
         picture.disc(Point::of(hole), 0.09, Ink::Line);

@@ -5,6 +5,8 @@ mod jupyter;
 mod markdown;
 mod parts;
 mod prose;
+#[cfg(test)]
+mod tests;
 mod viewer;
 
 pub(crate) use self::viewer::{Frame, SampleGame};

@@ -42,12 +42,13 @@ function makeSortable(table) {
 }
 
 function describePly(move, ply, plies) {
-  if (!move) return `Start, with ${plies} to come`;
+  if (!move) return `Ply 0 of ${plies}: the start`;
   const mover = move.dataset.seat ? `seat ${move.dataset.seat}` : "the dice";
-  const note = move.classList.contains("opening") ? " (given opening)" : "";
+  const note = move.classList.contains("opening") ? " (opening)" : "";
   return `Ply ${ply} of ${plies}: ${move.textContent} by ${mover}${note}`;
 }
 
+// Gives a function that redraws the game, for when it comes into view.
 function makeSteppable(game) {
   const [layers, list] = [game.querySelectorAll("[data-from]"), game.querySelector(".moves")];
   const moves = [...list.children];
@@ -88,16 +89,20 @@ function makeSteppable(game) {
   };
   game.querySelector(".about").prepend(make("div", { className: "controls" }, ...buttons, slider), status);
   show(last);
+  return () => show(slider.valueAsNumber);
 }
 
 function makeViewer(viewer) {
   const games = [...viewer.children];
-  games.forEach(makeSteppable);
+  const redraws = games.map(makeSteppable);
   const choice = make("select", {}, ...games.map((game) => make("option", {}, game.dataset.title)));
-  choice.onchange = () => games.forEach((game, index) => game.classList.toggle("away", index !== choice.selectedIndex));
-  choice.onchange();
+  choice.onchange = () => {
+    games.forEach((game, index) => game.classList.toggle("away", index !== choice.selectedIndex));
+    redraws[choice.selectedIndex]();
+  };
   viewer.prepend(make("label", {}, "Sample game", choice));
   viewer.classList.add("live");
+  choice.onchange();
 }
 
 document.querySelectorAll("table.results").forEach(makeSortable);

@@ -13,6 +13,9 @@ use crate::report::counted;
 use crate::report::picture::{BOARDS_ACROSS, Board, FONTS, Sheet, colour, element, last_move_mark, view_box};
 use crate::rules::{Ink, Picture, Point, Seat, Shape};
 
+/// Keeps a small board from being blown up to fill its place.
+const MOST_REM_A_CELL: f32 = 3.5;
+
 #[derive(Clone, Debug)]
 pub(crate) struct SampleGame {
     /// Why it was chosen.
@@ -95,7 +98,8 @@ fn drawing(game: &SampleGame, pictures: &[&Picture]) -> Markup {
         .fold(Point::new(0.0, 0.0), |most, picture| Point::new(most.x.max(picture.size.x), most.y.max(picture.size.y)));
     let spots = game.frames.iter().enumerate().filter_map(|(ply, frame)| Some((ply, frame.last_move.as_ref()?.1?)));
     html! {
-        svg viewBox=(view_box(size)) role="img" aria-label="The board" font-family=(FONTS) stroke-linecap="round" {
+        svg viewBox=(view_box(size)) style={ "max-width:" (size.x * MOST_REM_A_CELL) "rem" }
+            role="img" aria-label="The board" font-family=(FONTS) stroke-linecap="round" {
             @for run in shapes.chunk_by(|one, next| one.1 == next.1) {
                 @let life = &run[0].1;
                 g.gone[*life.end() < game.plies()] data-from=(life.start()) data-to=(life.end()) {

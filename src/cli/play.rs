@@ -1,0 +1,216 @@
+//! `play`: a person against an agent, in the terminal.
+
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, SystemTime};
+
+use super::output::{paragraphs, print};
+use super::progress::TerminalMonitor;
+use crate::arena::{Entrant, GameInfo, Registry, Sitting};
+use crate::input::{Error, Input, Result};
+use crate::rules::{Seat, Stop, Turn};
+use crate::spec::integer_flag;
+use crate::studies::{Lab, result_sentence, scores_of};
+
+const COMMANDS: [&str; 6] = ["undo", "hint", "moves", "board", "help", "quit"];
+const HELP: &str = "Type a move, or one of:
+  undo   take back your last move
+  hint   ask what the agent would play in your place
+  moves  list the legal moves
+  board  show the position again
+  quit   stop, and print the command that returns to this position";
+
+#[derive(clap::Args)]
+pub(super) struct PlayArguments {
+    /// The game, as NAME or NAME:key=value,key=value
+    #[arg(value_name = "GAME")]
+    game: Input,
+
+    /// Plays every other seat, and gives the hints
+    #[arg(value_name = "AGENT")]
+    agent: Input,
+
+    /// Your seat; seat 1 moves first [default: 1]
+    #[arg(long, value_name = "N")]
+    seat: Option<Input>,
+
+    /// Decides the dice, the mines and the agent's random choices [default: a new one each time]
+    #[arg(long, value_name = "N")]
+    seed: Option<Input>,
+
+    /// Start from the position after these moves
+    #[arg(long, value_name = "MOVES")]
+    moves: Option<Input>,
+}
+
+pub(super) fn run(arguments: &PlayArguments, registry: &Registry, stop: &Stop) -> Result<()> {
+    let monitor = TerminalMonitor::new(true);
+    let lab = Lab { threads: 1, ..Lab::new(registry, stop.clone(), &monitor) };
+    let game = registry.game(&arguments.game)?;
+    let info = game.info();
+    let agent = lab.agent(&arguments.agent, info)?.resolve(&*game)?;
+    lab.check_memory([&agent].into_iter())?;
+    let seat = integer_flag("seat", &arguments.seat, 1..=info.seats as u64)?.unwrap_or(1);
+    let from_clock = || SystemTime::UNIX_EPOCH.elapsed().map_or(1, |time| time.subsec_micros().into());
+    let seed = integer_flag("seed", &arguments.seed, 0..=u64::MAX)?.unwrap_or_else(from_clock);
+    let sitting = game.sitting(&arguments.moves.clone().unwrap_or_default(), seed, 0)?;
+
+    let you = Seat::new(seat as usize - 1);
+    let company = match info.seats {
+        1 => format!("Hints come from `{}`.", agent.label),
+        _ => format!("You are {}, against `{}`.", info.seat_name(you), agent.label),
+    };
+    say(&format!("{}. {company} Type a move, or `help`.", info.full_title()))?;
+    let mut table = Table { sitting, info, agent: &agent, you, stop, choices: Vec::new() };
+    let ended = table.converse(&Keyboard::listen());
+
+    let (seat, seed, moves) = (seat.to_string(), seed.to_string(), table.sitting.line().join(" "));
+    let (game, agent) = (arguments.game.text(), arguments.agent.text());
+    let words = ["plylab", "play", game, agent, "--seat", &seat, "--seed", &seed, "--moves", &moves];
+    say(&format!("To return to this position: {}", shlex::try_join(words).unwrap_or_default()))?;
+    ended
+}
+
+fn say(text: &str) -> Result<()> {
+    print(&paragraphs(&[text.into()]))
+}
+
+struct Table<'a> {
+    sitting: Box<dyn Sitting + 'a>,
+    info: &'a GameInfo,
+    agent: &'a Entrant,
+    you: Seat,
+    stop: &'a Stop,
+    /// The plies before each of the person's moves, which is where `undo` returns to.
+    choices: Vec<usize>,
+}
+
+impl Table<'_> {
+    fn converse(&mut self, keyboard: &Keyboard) -> Result<()> {
+        self.recall_choices()?;
+        self.let_others_move()?;
+        loop {
+            let legal = self.sitting.legal_moves();
+            print(&match &legal[..] {
+                [] => "undo or quit> ".into(),
+                [only] => format!("your move (Enter plays {only})> "),
+                _ => "your move> ".to_owned(),
+            })?;
+            let Some(line) = keyboard.next_line(self.stop)? else { return Ok(()) };
+            match (line.trim().to_lowercase().as_str(), &legal[..]) {
+                ("", [only]) => self.try_move(only)?,
+                ("", _) => {}
+                // A game may have a move that is spelled as a command is.
+                (typed, _) if legal.iter().any(|name| name == typed) => self.try_move(typed)?,
+                ("quit" | "exit" | "q", _) => return Ok(()),
+                ("help" | "?", _) => print(&format!("{HELP}\n"))?,
+                ("board", _) => self.show()?,
+                ("undo", _) => self.undo()?,
+                (_, []) => say("The game is over.")?,
+                ("moves", _) => say(&legal.join(" "))?,
+                ("hint", _) => {
+                    let advice = self.sitting.propose(self.agent, self.stop)?;
+                    say(&format!("`{}` would play {advice}.", self.agent.label))?;
+                }
+                (typed, _) => self.try_move(typed)?,
+            }
+        }
+    }
+
+    /// So that moves given by `--moves` can be taken back too.
+    fn recall_choices(&mut self) -> Result<()> {
+        let line = self.sitting.line();
+        self.sitting.rewind(0);
+        for (ply, name) in line.iter().enumerate() {
+            if self.sitting.turn() == Turn::Seat(self.you) {
+                self.choices.push(ply);
+            }
+            self.sitting.play(&name.as_str().into())?;
+        }
+        Ok(())
+    }
+
+    fn try_move(&mut self, typed: &str) -> Result<()> {
+        let ply = self.sitting.line().len();
+        let Err(error) = self.sitting.play(&typed.into()) else {
+            self.choices.push(ply);
+            return self.let_others_move();
+        };
+        match COMMANDS.iter().find(|command| strsim::osa_distance(command, typed) == 1) {
+            Some(command) => say(&format!("`{typed}` is no move. Did you mean `{command}`?")),
+            None => say(&format!("{}. Try again, or type `help`.", error.message().replacen('m', "M", 1))),
+        }
+    }
+
+    fn undo(&mut self) -> Result<()> {
+        let Some(ply) = self.choices.pop() else { return say("You have made no move to take back.") };
+        self.sitting.rewind(ply);
+        self.show()
+    }
+
+    /// Until it is the person's turn or the game is over, and then shows the position.
+    fn let_others_move(&mut self) -> Result<()> {
+        loop {
+            let mover = match self.sitting.turn() {
+                Turn::Chance => "The dice give".into(),
+                Turn::Seat(seat) if seat != self.you => {
+                    format!("`{}`, in {}, plays", self.agent.label, self.info.seat_name(seat))
+                }
+                Turn::Seat(_) | Turn::Over(_) => return self.show(),
+            };
+            let name = self.sitting.propose(self.agent, self.stop)?;
+            let illegal =
+                |error: Error| Error::failed(format!("`{}` is at fault: {}", self.agent.label, error.message()));
+            self.sitting.play(&name.as_str().into()).map_err(illegal)?;
+            say(&format!("{mover} {name}."))?;
+        }
+    }
+
+    fn show(&self) -> Result<()> {
+        print(&format!("\n{}\n\n", self.sitting.position().diagram.trim_end()))?;
+        match self.sitting.turn() {
+            Turn::Over(outcome) if outcome.is_won_by(self.you) => say("You win."),
+            Turn::Over(_) if self.info.seats == 1 => say("You lose."),
+            Turn::Over(outcome) => say(&result_sentence(self.info, &scores_of(outcome, self.info), "")),
+            Turn::Seat(_) | Turn::Chance => Ok(()),
+        }
+    }
+}
+
+/// Standard input, read on a thread of its own so that Ctrl-C is heard while nobody types.
+struct Keyboard(Receiver<String>);
+
+impl Keyboard {
+    /// The rest of a longer line is dropped.
+    const LONGEST_LINE: u64 = 200;
+
+    fn listen() -> Self {
+        let (sender, receiver) = mpsc::sync_channel(0);
+        std::thread::spawn(move || {
+            let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
+            while (&mut stdin).take(Self::LONGEST_LINE).read_until(b'\n', &mut bytes).is_ok_and(|read| read > 0) {
+                if bytes.len() as u64 == Self::LONGEST_LINE && !bytes.ends_with(b"\n") {
+                    let _ = stdin.skip_until(b'\n');
+                }
+                let line = String::from_utf8_lossy(&std::mem::take(&mut bytes)).replace('\u{feff}', "");
+                if sender.send(line).is_err() {
+                    return;
+                }
+            }
+        });
+        Self(receiver)
+    }
+
+    /// `None` at the end of the input. It ends the prompt's line, unless the terminal's echo has.
+    fn next_line(&self, stop: &Stop) -> Result<Option<String>> {
+        loop {
+            match self.0.recv_timeout(Duration::from_millis(50)) {
+                _ if stop.is_raised() => return print("\n").and(Err(Error::interrupted())),
+                Ok(line) if io::stdin().is_terminal() => return Ok(Some(line)),
+                Ok(line) => return say(line.trim()).map(|()| Some(line)),
+                Err(RecvTimeoutError::Disconnected) => return print("\n").map(|()| None),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+}

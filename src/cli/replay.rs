@@ -1,0 +1,98 @@
+//! `replay`: a logged game, in the terminal or as SVG.
+
+use super::output::{paragraphs, print, warn_line};
+use crate::arena::{GameInfo, Registry, Sitting};
+use crate::input::{Input, Result};
+use crate::report::{counted, picture};
+use crate::rules::{Stop, Turn};
+use crate::spec::integer_flag;
+use crate::studies::{GamesFile, result_sentence, scores_of};
+
+#[derive(clap::Args)]
+pub(super) struct ReplayArguments {
+    /// A study's games.csv, with its manifest.json beside it; or their folder
+    #[arg(value_name = "FILE")]
+    file: Input,
+
+    /// The game's number within its match
+    #[arg(long, value_name = "N")]
+    game: Input,
+
+    /// The match's number [default: 1]
+    #[arg(long = "match", value_name = "M")]
+    match_number: Option<Input>,
+
+    /// Show the position after so many plies [default: the last]
+    #[arg(long, value_name = "N")]
+    ply: Option<Input>,
+
+    /// Show every position up to that one
+    #[arg(long, conflicts_with = "svg")]
+    steps: bool,
+
+    /// Print the position as an SVG picture
+    #[arg(long)]
+    svg: bool,
+}
+
+pub(super) fn run(arguments: &ReplayArguments, registry: &Registry, stop: &Stop) -> Result<()> {
+    let mut file = GamesFile::open(&arguments.file)?;
+    let matches = file.manifest.matches.clone();
+    if matches.is_empty() {
+        return Err(arguments.file.error("the manifest beside this file lists no match"));
+    }
+    let number = integer_flag("match", &arguments.match_number, 1..=matches.len() as u64)?.unwrap_or(1);
+    let entry = &matches[number as usize - 1];
+    let wanted = integer_flag("game", &Some(arguments.game.clone()), 1..=entry.games.max(1))?.unwrap_or(1);
+    let game = registry.game(&Input::from_flag("the manifest's game", &entry.game))?;
+    let info = game.info();
+    let (logged, moves) = file.find(entry, wanted, info, stop)?;
+
+    let mut sitting = game.sitting(&moves, entry.seed, logged.round - 1)?;
+    let line = sitting.line();
+    let ply = integer_flag("ply", &arguments.ply, 0..=line.len() as u64)?.map_or(line.len(), |ply| ply as usize);
+    let replayed = if let Turn::Over(outcome) = sitting.turn() { scores_of(outcome, info) } else { Vec::new() };
+    let scores = if logged.scores.is_empty() { &replayed } else { &logged.scores };
+    let agrees = replayed.len() == scores.len() && replayed.iter().zip(scores).all(|(a, b)| (a - b).abs() < 1e-3);
+    if logged.ending == "rules" && !agrees {
+        warn_line("warning", "these moves do not lead to the logged result; was the file or its manifest changed?");
+    }
+
+    let title = format!("{}, {}", info.full_title(), logged.place(matches.len() > 1).to_lowercase());
+    if arguments.svg {
+        sitting.rewind(ply);
+        let position = sitting.position();
+        let Some(drawn) = &position.picture else {
+            return Err(Input::from_flag("--svg", "").error(format!("{} has no picture", info.name)));
+        };
+        return print(&picture::to_svg(drawn, position.last_move.and_then(|(_, spot)| spot), &title));
+    }
+    let seating = logged.seating(info).into_iter().map(|(seat, agent)| format!("{seat}: {agent}"));
+    let heading = [title].into_iter().chain(seating).chain([format!("moves: {}", line.join(" "))]);
+    print(&paragraphs(&heading.collect::<Vec<_>>()))?;
+    show_positions(&mut *sitting, &line[..ply], arguments.steps, info)?;
+    if scores.is_empty() {
+        return Ok(());
+    }
+    let result = result_sentence(info, scores, &logged.ending);
+    print(&format!("\n{}", paragraphs(&[format!("{result} The game took {}.", counted(line.len() as u64, "ply"))])))
+}
+
+/// The position after `line`, and each one before it if `shows_all`.
+fn show_positions(sitting: &mut dyn Sitting, line: &[String], shows_all: bool, info: &GameInfo) -> Result<()> {
+    let show = |caption: &str, sitting: &dyn Sitting| {
+        print(&format!("\n{caption}\n{}\n", sitting.position().diagram.trim_end()))
+    };
+    sitting.rewind(0);
+    if shows_all || line.is_empty() {
+        show("The start", sitting)?;
+    }
+    for (name, ply) in line.iter().zip(1..) {
+        let mover = if let Turn::Seat(seat) = sitting.turn() { info.seat_name(seat) } else { "the dice".into() };
+        sitting.play(&name.as_str().into())?;
+        if shows_all || ply == line.len() {
+            show(&format!("Ply {ply}: {name} by {mover}"), sitting)?;
+        }
+    }
+    Ok(())
+}

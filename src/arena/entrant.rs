@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{AnyGame, GameInfo, NamedAgent, Scope};
-use crate::engines::{Program, drop_incidental, is_engine_option};
+use crate::engines::{Program, drop_incidental, is_launch_key, is_option_key};
 use crate::input::{Error, Input, Result, did_you_mean, list_names};
 use crate::rules::{Counter, Stop};
 use crate::spec::{AgentFile, Assignment, Head, Layer, Setting, Settings, Spec, Unused, Value, resolve};
@@ -135,10 +135,13 @@ impl AgentRequest {
         let kind = &game.agents[self.kind];
         let mut own = self.inherited.clone();
         own.extend([&self.spec.assignments[..], changes].map(|layer| self.scope.located(layer)));
-        own.iter_mut().for_each(|layer| layer.retain(|given| !is_engine_option(given)));
+        // Without a command there is nothing to start, and a misspelt `cmd` is the likely cause.
+        let command = self.last_given("cmd", changes);
+        let is_checked = |key: &str| if command.is_some() { is_launch_key(key) } else { !is_option_key(key) };
+        own.iter_mut().for_each(|layer| layer.retain(|given| is_checked(given.key.text())));
         let layers: Vec<Layer> = own.iter().map(|layer| Layer::inherited(layer)).collect();
         let (settings, _) = resolve(kind.name, &kind.declared, &layers)?;
-        let place = self.last_given("cmd", changes).unwrap_or(&self.spec.typed);
+        let place = command.unwrap_or(&self.spec.typed);
         let program = Program::open(&settings, &self.stop).map_err(|error| error.at(place))?;
         let declared = [&kind.declared[..], &program.declared].concat();
         Ok((program, declared))
@@ -245,8 +248,8 @@ impl AgentRequest {
     /// The agent with `changes` on top, and the keys that were dropped because they do not apply.
     pub fn resolve_with(&self, game: &dyn AnyGame, changes: &[Assignment]) -> Result<(Entrant, Vec<Unused>)> {
         let kind = &game.info().agents[self.kind];
-        let moves_engine = |change: &Assignment| ["cmd", "dir"].contains(&&*change.key.text().to_lowercase());
-        let must_open = kind.is_engine && (self.engine.is_none() || changes.iter().any(moves_engine));
+        let launches_anew = changes.iter().any(|change| is_launch_key(change.key.text()));
+        let must_open = kind.is_engine && (self.engine.is_none() || launches_anew);
         let opened = must_open.then(|| self.open_engine(game.info(), changes)).transpose()?;
         let (engine, declared) = match opened.as_ref().or(self.engine.as_ref()) {
             Some((program, declared)) => (Some(program), declared),

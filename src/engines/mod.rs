@@ -18,8 +18,9 @@ use self::terms::{FAULT_WINDOW, SeedOption, Terms};
 use crate::input::{Error, ErrorKind, Result};
 use crate::rules::{
     Agent, AgentKind, Context, FaultKind, Game, MoveValue, Recipe, Rng, Trouble, Worth, find_move, parse_line,
+    parse_move,
 };
-use crate::spec::{Assignment, Settings, Value};
+use crate::spec::{Settings, Value};
 
 pub(crate) fn kind<G: Game>() -> AgentKind<G> {
     AgentKind::from_recipe("ugi", "your own engine, over the Universal Game Interface", Recipe::Engine)
@@ -29,9 +30,14 @@ pub(crate) fn kind<G: Game>() -> AgentKind<G> {
         })
 }
 
-/// Whether only the engine can tell if this key and value are valid.
-pub(crate) fn is_engine_option(given: &Assignment) -> bool {
-    given.key.text().get(..options::PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(options::PREFIX))
+/// Whether `key` bears on how an engine is started, and so is needed before its options are known.
+pub(crate) fn is_launch_key(key: &str) -> bool {
+    ["cmd", "dir", "startup"].iter().any(|name| key.eq_ignore_ascii_case(name))
+}
+
+/// Whether only the engine can tell if `key` is valid.
+pub(crate) fn is_option_key(key: &str) -> bool {
+    key.get(..options::PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(options::PREFIX))
 }
 
 /// Leaves of an engine's settings only those that bear on its games.
@@ -180,7 +186,7 @@ fn variation<G: Game>(game: &G, moves: &str, info: &str) -> Option<MoveValue<G::
     };
     let (before, mut state) = parse_line(game, &moves.into(), &mut Rng::new(0)).ok()?;
     let mut line = info_field(info, "pv").zip(before.len() + 1..).map_while(|(name, number)| {
-        let mv = crate::rules::parse_move(game, &state, &name.into(), number).ok()?;
+        let mv = parse_move(game, &state, &name.into(), number).ok()?;
         game.play(&mut state, mv);
         Some(mv)
     });

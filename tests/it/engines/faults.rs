@@ -129,6 +129,7 @@ fn an_engine_that_cannot_start_is_an_error_before_game_1() {
     assert_refused(
         &sandbox,
         "match tictactoe ugi random => needs the command
+        match tictactoe ugi:cdm=x,opt.a=1 random => did you mean `cmd`?
         match tictactoe ugi:cmd=no-such-engine random => no program `no-such-engine` on the PATH | ^^^^^^^^^^^^^^
         match tictactoe ugi:cmd=e.sh random => write `./e.sh`
         match tictactoe ugi:cmd=./e.sh random => cannot start | must be executable

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use super::prose::{self, Contents, Heading};
+use super::prose::{self, Contents, Editor, Heading};
 use super::{CellResult, Claim, Excerpt, Output, Page, Provenance, Section, parts, viewer};
 use crate::report::picture::to_svg;
 
@@ -18,8 +18,8 @@ const PROVENANCE_ANCHOR: &str = "page.provenance";
 
 impl Page {
     pub fn to_html(&self) -> String {
-        let mut contents = Contents::default();
-        let body: String = self.sections.iter().map(|section| self.section(section, &mut contents).0).collect();
+        let (mut contents, editor) = (Contents::default(), Editor::of(self));
+        let body: String = self.sections.iter().map(|each| section(each, &editor, &mut contents).0).collect();
         // The verdicts and the contents go below the title, wherever that comes from.
         let (title, heading, body) = match body.split_once("</h1>").filter(|_| self.heading().is_none()) {
             Some((heading, rest)) => (contents.headings.remove(0).text, PreEscaped(format!("{heading}</h1>")), rest),
@@ -55,22 +55,6 @@ impl Page {
             }
         };
         page.into_string() + "\n"
-    }
-
-    fn section(&self, section: &Section, contents: &mut Contents) -> Markup {
-        match section {
-            Section::Prose(text) => prose::to_html(&self.harmless(text), contents),
-            Section::Block { source, results } => html! {
-                @if let Some(source) = source {
-                    // A block with nothing else to show starts unfolded.
-                    details.source open[results.iter().all(|result| result.outputs.is_empty())] {
-                        summary { (source_summary(source)) }
-                        pre { code { (source.trim_end()) } }
-                    }
-                }
-                @for result in results { (cell(result, contents)) }
-            },
-        }
     }
 
     fn claims(&self) -> Vec<(&CellResult, &Claim)> {
@@ -139,6 +123,22 @@ fn navigation(headings: &[Heading]) -> Markup {
                 }
             }
         }
+    }
+}
+
+fn section(section: &Section, editor: &Editor, contents: &mut Contents) -> Markup {
+    match section {
+        Section::Prose(text) => prose::to_html(&editor.edit(text), contents),
+        Section::Block { source, results } => html! {
+            @if let Some(source) = source {
+                // A block with nothing else to show starts unfolded.
+                details.source open[results.iter().all(|result| result.outputs.is_empty())] {
+                    summary { (source_summary(source)) }
+                    pre { code { (source.trim_end()) } }
+                }
+            }
+            @for result in results { (cell(result, contents)) }
+        },
     }
 }
 

@@ -7,6 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use maud::{Markup, html};
 use serde_json::{Map, Value, json};
 
+use super::prose::Editor;
 use super::{CellResult, Excerpt, Output, Page, SampleGame, Section, markdown, parts};
 use crate::input::Table;
 use crate::report::chart::to_png;
@@ -18,11 +19,11 @@ type Bundle = Map<String, Value>;
 impl Page {
     /// In nbformat 4.5. A cell's id depends only on its source, so an edit elsewhere leaves it as it was.
     pub fn to_ipynb(&self) -> String {
-        let mut cells = Cells::default();
+        let (mut cells, editor) = (Cells::default(), Editor::of(self));
         cells.add_markdown(&self.markdown_opening().join("\n\n"));
         for section in &self.sections {
             match section {
-                Section::Prose(text) => cells.add_markdown(&self.harmless(text)),
+                Section::Prose(text) => cells.add_markdown(&editor.edit(text)),
                 Section::Block { source, results } => cells.add_code(source.as_deref().unwrap_or_default(), results),
             }
         }

@@ -1,15 +1,16 @@
 //! A page as `README.md`.
 
-use super::{CellResult, Excerpt, Output, Page, Provenance, SampleGame, Section, code_pieces, file_name, prose, url};
+use super::prose::Editor;
+use super::{CellResult, Excerpt, Output, Page, Provenance, SampleGame, Section, code_pieces, file_name, url};
 use crate::report::tables::is_numeric;
 
 impl Page {
     /// Figures are linked as PNG files, which the caller writes.
     pub fn to_markdown(&self) -> String {
-        let mut blocks = self.markdown_opening();
+        let (mut blocks, editor) = (self.markdown_opening(), Editor::of(self));
         for section in &self.sections {
             match section {
-                Section::Prose(text) => blocks.push(self.harmless(text)),
+                Section::Prose(text) => blocks.push(editor.edit(text)),
                 Section::Block { source, results } => {
                     blocks.extend(source.iter().map(|source| fenced("toml", source)));
                     blocks.extend(results.iter().flat_map(cell));
@@ -25,10 +26,6 @@ impl Page {
     pub(super) fn markdown_opening(&self) -> Vec<String> {
         let notice = self.notice.iter().map(|notice| format!("> {}", sentence(notice)));
         notice.chain(self.heading().map(|title| format!("# {}", escaped(title)))).collect()
-    }
-
-    pub(super) fn harmless(&self, markdown: &str) -> String {
-        prose::harmless(markdown, &self.to_source).trim_matches(['\n', '\r']).into()
     }
 }
 
@@ -54,7 +51,12 @@ fn sentence(text: &str) -> String {
     let piece = |(piece, is_code): (&str, bool)| {
         if is_code { format!("`{}`", piece.replace(char::is_control, " ")) } else { escaped(piece) }
     };
-    code_pieces(text).map(piece).collect::<String>().trim().into()
+    let mut result = String::new();
+    for next in code_pieces(text).map(piece) {
+        // Two backticks together would neither close a span nor open one.
+        result.extend([if result.ends_with('`') && next.starts_with('`') { " " } else { "" }, &next]);
+    }
+    result.trim().into()
 }
 
 /// The fence is longer than any inside it.

@@ -9,6 +9,7 @@ use maud::{Markup, PreEscaped};
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::markdown::escaped;
+use super::{Page, Section, url};
 
 /// What was inside HTML is read as Markdown once the HTML is text, so one pass may uncover work for the next.
 const MOST_PASSES: usize = 8;
@@ -31,8 +32,51 @@ fn edited(text: &str, edits: Edits) -> String {
     result + &text[done..]
 }
 
+/// Prepares each piece of a page's prose to stand by itself.
+pub(super) struct Editor<'a> {
+    to_source: &'a str,
+    /// The link definitions of the whole page, by their `[label]` in lower case.
+    definitions: BTreeMap<String, &'a str>,
+}
+
+impl<'a> Editor<'a> {
+    pub fn of(page: &'a Page) -> Self {
+        let mut definitions = BTreeMap::new();
+        for section in &page.sections {
+            let Section::Prose(text) = section else { continue };
+            for (label, link) in parser(text).reference_definitions().iter() {
+                definitions.entry(format!("[{}]", label.to_lowercase())).or_insert(&text[link.span.clone()]);
+            }
+        }
+        Self { to_source: &page.to_source, definitions }
+    }
+
+    pub fn edit(&self, markdown: &str) -> String {
+        let (mut text, lower) = (closed(markdown.trim_matches(['\n', '\r'])), markdown.to_lowercase());
+        for (label, definition) in &self.definitions {
+            if lower.contains(label) && !markdown.contains(definition) {
+                text.extend(["\n\n", definition]);
+            }
+        }
+        closed(&harmless(&text, self.to_source))
+    }
+}
+
+/// A fence that is left open would pair up with the next one of the page, and turn that one's text into markup.
+fn closed(markdown: &str) -> String {
+    let probe = format!("{markdown}\n\nmore");
+    match parser(&probe).into_offset_iter().last() {
+        Some((Event::End(TagEnd::CodeBlock), range)) => {
+            let block = probe[range].trim_start();
+            let fence: String = block.chars().take_while(|&letter| block.starts_with(letter)).collect();
+            format!("{markdown}\n{fence}")
+        }
+        _ => markdown.into(),
+    }
+}
+
 /// `prefix` is put before relative links.
-pub(super) fn harmless(markdown: &str, prefix: &str) -> String {
+fn harmless(markdown: &str, prefix: &str) -> String {
     let mut text = markdown.to_owned();
     for _ in 0..MOST_PASSES {
         let edits = hazards(&text);
@@ -55,7 +99,11 @@ fn is_safe(address: &str) -> bool {
 fn hazards(text: &str) -> Edits {
     let (mut edits, mut is_code) = (Edits::new(), false);
     let mut replace = |at: usize, length: usize, with: &str| edits.insert(at, (at + length, with.into()));
-    for (event, range) in parser(text).into_offset_iter() {
+    let events = parser(text).into_offset_iter();
+    for (_, link) in events.reference_definitions().iter().filter(|(_, link)| !is_safe(&link.dest)) {
+        replace(link.span.start, 1, "\\[");
+    }
+    for (event, range) in events {
         match event {
             Event::Start(Tag::CodeBlock(_)) => is_code = true,
             Event::End(TagEnd::CodeBlock) => is_code = false,
@@ -94,7 +142,7 @@ fn relative_links(text: &str, prefix: &str) -> Edits {
         let source = &text[range.clone()];
         let label_end = source.rfind("](").or_else(|| source.find("]:")).filter(|_| is_relative)? + 2;
         let at = range.start + label_end + source[label_end..].find(&address)?;
-        Some((at, (at, super::url(prefix))))
+        Some((at, (at, url(prefix))))
     };
     found.into_iter().filter_map(edit).collect()
 }
@@ -134,7 +182,7 @@ impl Contents {
     }
 }
 
-/// `markdown` has been made [`harmless`].
+/// `markdown` has been through an [`Editor`].
 pub(super) fn to_html(markdown: &str, contents: &mut Contents) -> Markup {
     let (mut events, mut heading) = (Vec::new(), None);
     for event in parser(markdown) {

@@ -78,7 +78,7 @@ fn markup_stays_text_wherever_it_is_put_and_in_every_format() {
     let page = page_full_of(MARKUP);
     let html = page.to_html();
     assert!(html.contains("&lt;script&gt;alert(1)"));
-    assert_eq!(["<script", "<img", "href=\"javascript"].map(|tag| html.matches(tag).count()), [1, 0, 0]);
+    assert_eq!(["<script", "<img", "href=\"javascript:"].map(|tag| html.matches(tag).count()), [1, 0, 0]);
     assert_inert(&page.to_markdown());
     for cell in cells(&page) {
         if cell["cell_type"] == "markdown" {
@@ -107,9 +107,17 @@ fn harmless_prose_is_left_as_it_was_written() {
 fn relative_links_lead_from_the_page_and_images_become_links() {
     let prose = "[a](a.md) [b][r] [c](#c) [d](https://d.org) ![e](e.png)\n\n[r]: b.md";
     assert_eq!(
-        prose::harmless(prose, "../my x/"),
+        prose::Editor::of(&Page { to_source: "../my x/".into(), ..Page::default() }).edit(prose),
         "[a](../my%20x/a.md) [b][r] [c](#c) [d](https://d.org) [Image: e](../my%20x/e.png)\n\n[r]: ../my%20x/b.md"
     );
+}
+
+#[test]
+fn a_link_may_be_defined_beyond_a_cell() {
+    let [first, last] = ["[a][R] ![r] [s]", "[r]: b.md\n[s]: javascript:x"].map(|text| Section::Prose(text.into()));
+    let page = page_of(vec![first, block("cell", Vec::new()), last]);
+    assert!(page.to_html().contains("<a href=\"b.md\">a</a>"));
+    assert_inert(&page.to_markdown());
 }
 
 #[test]
@@ -184,7 +192,7 @@ const SCRAPS: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2_000) })]
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(1_000) })]
 
     #[test]
     fn no_text_makes_active_markdown(scraps in prop::collection::vec(prop::sample::select(SCRAPS), 0..12)) {

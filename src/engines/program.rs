@@ -13,7 +13,7 @@ use super::process::Process;
 use super::session::{Failure, Session};
 use super::terms::{FAULT_WINDOW, Restart, Terms, startup_time};
 use crate::input::{Error, Result};
-use crate::rules::Stop;
+use crate::rules::{FaultKind, Stop};
 use crate::spec::{Setting, Settings};
 
 /// A process that has been idle so long belongs to a match that is over, and its memory is better freed.
@@ -105,9 +105,13 @@ impl Program {
         match failure {
             Failure::Stopped => Error::interrupted(),
             Failure::Refusal(reason) => Error::bad_input(format!("{engine} refuses its options: {reason}")),
-            Failure::Fault(fault) => Error::failed(fault.told_of(&format!("cannot start {engine}: it"))).with_help(
-                "it must answer `ugi` with `ugiok` and `isready` with `readyok`, and flush each line; startup=SECONDS waits longer",
-            ),
+            Failure::Fault(fault) => {
+                let help = match fault.kind {
+                    FaultKind::Timeout => "it must flush each line that it prints; startup=SECONDS waits longer",
+                    _ => "to try it alone, run its command and type `ugi`, then `isready`",
+                };
+                Error::failed(fault.told_of(&format!("cannot start {engine}: it"))).with_help(help)
+            }
         }
     }
 

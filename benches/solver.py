@@ -10,8 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import Row, build_plylab, timed
-from speed import build_peers
+from harness import Row, build_peers, build_plylab, timed
 
 # Every n-th position of each set is solved.
 STRIDES = {"L3_R1": 1, "L2_R1": 1, "L2_R2": 1, "L1_R1": 1, "L1_R2": 1, "L1_R3": 100}
@@ -51,7 +50,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, help="solve every n-th position [default: all, and every 100th of L1_R3]")
     parser.add_argument("--plylab", type=Path, help="a binary to measure [default: a new release build]")
     arguments = parser.parse_args()
-    plylab, peer = arguments.plylab or build_plylab(), build_peers().with_name("solver")
+    plylab, peer = arguments.plylab or build_plylab(), build_peers() / "solver"
     print("set   positions wrong nodes (mean)  CPU time peer wrong  peer time  ratio")
     wrong = 0
     for name in arguments.sets:

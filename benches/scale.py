@@ -1,0 +1,57 @@
+"""How studies grow with threads and with games, by the clock. These need an idle machine."""
+
+import statistics
+
+from harness import Bench, Run, games_file, scratch_folder, spread, timed
+
+# In those marked uneven, the cheapest and the dearest opponents or settings are over a hundredfold apart in cost.
+THREADED = {
+    "match": "match connect4 alphabeta:depth=8 alphabeta:depth=6 --games 1500",
+    "match of random games": "match connect4 random random --games 5000000 --opening-plies 0",
+    "sweep": "sweep connect4 alphabeta:depth=6 --vary w.centre=0,1,2,3 --games 1000",
+    "sweep, uneven": "sweep connect4 mcts --vary sims=10,3000,30,1000 --against random --games 600",
+    "tune": "tune connect4 alphabeta:depth=6 --games 8000",
+    "tune, uneven": "tune connect4 greedy --against random --against alphabeta:depth=6 --games 24000",
+}
+MANY_GAMES = 10_000_000
+MEGABYTE = 1_000_000
+
+
+def threads(bench: Bench) -> None:
+    """Two threads against one."""
+    for name, command in THREADED.items():
+        pairs = [[bench.afresh(command, count).seconds for count in (1, 2)] for _ in range(bench.repeats)]
+        alone = statistics.median(one for one, _ in pairs)
+        ratio = spread(one / two for one, two in pairs)
+        print(f"Two threads against one, {name + ':':<23} {ratio}, from {alone:.1f} s", flush=True)
+
+
+def size(bench: Bench) -> None:
+    """Time and memory up to ten million games, which take about 2 GB of disk, and rerunning a finished study."""
+
+    def match(games: int, flags: str = "") -> str:
+        return f"match connect4 random random --games {games} {flags}"
+
+    def show_peak(work: str, run: Run) -> None:
+        allowed = 100 + 32 * MANY_GAMES // MEGABYTE
+        print(
+            f"Peak memory, {work}: {run.peak_bytes / MEGABYTE:.0f} MB of {allowed}, in {run.seconds:.1f} s", flush=True
+        )
+
+    # Without openings, no fixed cost of drawing them flatters the ratio.
+    def seconds(games: int) -> float:
+        return bench.afresh(match(games, "--opening-plies 0")).seconds
+
+    growth = spread(seconds(MANY_GAMES) / seconds(MANY_GAMES // 10) for _ in range(bench.repeats))
+    print(f"Time for {MANY_GAMES:,} games against a tenth as many: {growth}", flush=True)
+
+    with scratch_folder() as folder:
+        show_peak(f"playing {MANY_GAMES:,} games", bench.study(folder, match(MANY_GAMES), threads=2))
+        show_peak("resuming them", bench.study(folder, match(MANY_GAMES + 1_000), threads=2))
+        show_peak("stats on them", timed([str(bench.plylab), "stats", str(games_file(folder))]))
+
+    with scratch_folder() as folder:
+        command = [str(bench.plylab), *match(100_000).split(), "--dir", str(folder), "--quiet"]
+        timed(command)
+        slowest = max(timed(command).seconds for _ in range(bench.repeats))
+        print(f"Rerunning a finished study of 100,000 games, with charts: {slowest:.3f} s at most")

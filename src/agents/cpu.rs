@@ -9,6 +9,15 @@ pub(crate) trait CpuPath: Copy {
     fn run<T>(self, work: impl FnOnce() -> T) -> T;
 }
 
+/// Runs `work`, which should be inlined, on the best path that this processor has.
+#[inline(always)]
+pub(super) fn on_best_path<T>(work: impl FnOnce() -> T) -> T {
+    match Fast::detect() {
+        Some(fast) => fast.run(work),
+        None => Portable.run(work),
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
 

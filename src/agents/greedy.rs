@@ -1,7 +1,8 @@
 //! `greedy`: one move ahead, for any number of seats.
 
+use super::cpu::on_best_path;
 use super::ties::Ties;
-use crate::rules::{Agent, AgentKind, Context, MoveValue, PerfectInformation, Turn, Weights, Worth, after};
+use crate::rules::{Agent, AgentKind, Context, MoveValue, PerfectInformation, Seat, Turn, Weights, Worth, after};
 
 pub(super) fn kind<G: PerfectInformation>() -> AgentKind<G> {
     AgentKind::new("greedy", "the move whose position evaluates best", |game, settings| {
@@ -20,21 +21,28 @@ struct Greedy<M> {
 
 impl<M: Copy> Greedy<M> {
     fn value_moves<G: PerfectInformation<Move = M>>(&mut self, game: &G, state: &G::State, context: &mut Context) {
-        let seat = context.seat();
         self.moves.clear();
         game.moves(state, &mut self.moves);
         context.add_nodes(self.moves.len() as u64);
         self.valued.clear();
-        self.valued.extend(self.moves.iter().map(|&mv| {
-            let child = after(game, state, mv);
-            let value = match game.turn(&child) {
-                Turn::Over(outcome) if outcome.is_won_by(seat) => f64::INFINITY,
-                Turn::Over(outcome) if outcome.is_lost_by(seat, game.seats()) => f64::NEG_INFINITY,
-                Turn::Over(_) => 0.0,
-                _ => self.weights.in_user_units(game.evaluate(&child, seat, &self.weights)),
-            };
-            (mv, value)
-        }));
+        on_best_path(
+            #[inline(always)]
+            || {
+                for &mv in &self.moves {
+                    self.valued.push((mv, value(game, &after(game, state, mv), context.seat(), &self.weights)));
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn value<G: PerfectInformation>(game: &G, state: &G::State, seat: Seat, weights: &Weights) -> f64 {
+    match game.turn(state) {
+        Turn::Over(outcome) if outcome.is_won_by(seat) => f64::INFINITY,
+        Turn::Over(outcome) if outcome.is_lost_by(seat, game.seats()) => f64::NEG_INFINITY,
+        Turn::Over(_) => 0.0,
+        _ => weights.in_user_units(game.evaluate(state, seat, weights)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! `mcts`: UCT (Kocsis and Szepesvári, 2006) with random playouts, for any number of seats, with or without dice.
 
 use super::budget::{Budget, Meter};
-use super::cpu::{CpuPath, Fast, Portable};
+use super::cpu::on_best_path;
 use crate::rules::{
     Agent, AgentKind, Context, MoveValue, Outcome, PLY_LIMIT, PerfectInformation, Rng, Seat, Turn, Worth,
 };
@@ -85,22 +85,13 @@ impl<M: Copy> Mcts<M> {
         self.tree.push(Node::new(self.moves[0]));
         self.add_children(0);
         if self.moves.len() > 1 {
-            match Fast::detect() {
-                Some(fast) => self.simulate_to_budget(fast, game, state, context.rng()),
-                None => self.simulate_to_budget(Portable, game, state, context.rng()),
-            }
+            self.simulate_to_budget(game, state, context.rng());
         }
         context.add_nodes(self.meter.nodes());
     }
 
-    fn simulate_to_budget<G: PerfectInformation<Move = M>>(
-        &mut self,
-        cpu: impl CpuPath,
-        game: &G,
-        root: &G::State,
-        rng: &mut Rng,
-    ) {
-        cpu.run(
+    fn simulate_to_budget<G: PerfectInformation<Move = M>>(&mut self, game: &G, root: &G::State, rng: &mut Rng) {
+        on_best_path(
             #[inline(always)]
             || loop {
                 let outcome = self.descend(game, root.clone(), rng);

@@ -140,6 +140,7 @@ impl Board {
         made
     }
 
+    #[inline(always)]
     pub(super) fn play(&mut self, layout: &Layout, mv: Move) {
         let square = match mv {
             Move::Peg(square) => square,

@@ -70,6 +70,12 @@ pub(super) struct Links([Holes; 4]);
 impl Links {
     pub const ALL: Self = Self([Holes([u32::MAX; MAX_SIZE + 2 * MARGIN]); 4]);
 
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn uppers(&self) -> &[Holes; 4] {
+        &self.0
+    }
+
     /// Whether the set has the link from `end` along the knight's move `step`.
     #[inline(always)]
     pub fn has(&self, end: Square, step: Offset) -> bool {

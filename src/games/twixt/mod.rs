@@ -10,8 +10,13 @@ mod links;
 mod paths;
 mod playout;
 mod pruning;
+#[cfg(target_arch = "x86_64")]
+mod rows;
+mod setups;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 use std::sync::Arc;
 

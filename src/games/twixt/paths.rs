@@ -14,6 +14,45 @@ use crate::rules::Seat;
 pub(super) const CUT_OFF: usize = 2 * MAX_SIZE;
 
 /// The board as one seat must cross it.
+pub(super) trait Routes {
+    /// The length of the shortest path.
+    fn length(&self) -> usize;
+    /// The cost of the cheapest path.
+    fn cost(&self) -> usize;
+    /// Empty if the seat is cut off.
+    fn corridor(&self) -> Corridor;
+    /// How many setups have both holes still open.
+    fn setups(&self) -> u32;
+}
+
+/// Work on [`Routes`] of whichever kind suits the processor.
+pub(super) trait Question {
+    type Answer;
+
+    fn answer(self, routes: &impl Routes) -> Self::Answer;
+}
+
+#[inline(always)]
+pub(super) fn ask<Q: Question>(layout: &Layout, board: &Board, seat: Seat, question: Q) -> Q::Answer {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(fast) = crate::agents::Fast::detect() {
+        return super::wide::ask(fast, layout, board, seat, question);
+    }
+    question.answer(&Terrain::new(layout, board, seat))
+}
+
+pub(super) struct FindCorridor;
+
+impl Question for FindCorridor {
+    type Answer = Corridor;
+
+    #[inline(always)]
+    fn answer(self, routes: &impl Routes) -> Corridor {
+        routes.corridor()
+    }
+}
+
+/// [`Routes`] for any processor.
 pub(super) struct Terrain<'a> {
     layout: &'a Layout,
     board: &'a Board,
@@ -23,29 +62,22 @@ pub(super) struct Terrain<'a> {
 }
 
 /// The empty holes on a seat's cheapest paths, and on those that cost about one more.
+#[derive(Debug, PartialEq)]
 pub(super) struct Corridor {
     pub best: Holes,
     pub close: Holes,
 }
 
-impl<'a> Terrain<'a> {
-    #[inline(always)]
-    pub fn new(layout: &'a Layout, board: &'a Board, seat: Seat) -> Self {
-        Self { layout, board, seat, side: board.side(seat), free: board.free(layout, seat) }
-    }
-
-    /// The length of the shortest path.
-    pub fn length(&self) -> usize {
+impl Routes for Terrain<'_> {
+    fn length(&self) -> usize {
         self.sweep::<false>(&self.side.ways, 0, |_, _| {})
     }
 
-    /// The cost of the cheapest path.
-    pub fn cost(&self) -> usize {
+    fn cost(&self) -> usize {
         self.sweep::<true>(&self.uncontested(), 0, |_, _| {})
     }
 
-    /// Empty if the seat is cut off.
-    pub fn corridor(&self) -> Corridor {
+    fn corridor(&self) -> Corridor {
         let (safe, mut within) = (self.uncontested(), [Holes::NONE; CUT_OFF]);
         let (mut best, mut close) = (Holes::NONE, Holes::NONE);
         let total = self.sweep::<true>(&safe, 0, |cost, reached| within[cost] = *reached);
@@ -57,6 +89,17 @@ impl<'a> Terrain<'a> {
             });
         }
         Corridor { best: best & self.free, close: close & self.free }
+    }
+
+    fn setups(&self) -> u32 {
+        super::setups::count(self.layout, self.board, self.seat)
+    }
+}
+
+impl<'a> Terrain<'a> {
+    #[inline(always)]
+    pub fn new(layout: &'a Layout, board: &'a Board, seat: Seat) -> Self {
+        Self { layout, board, seat, side: board.side(seat), free: board.free(layout, seat) }
     }
 
     #[inline(always)]

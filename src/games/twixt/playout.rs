@@ -176,6 +176,7 @@ impl Bag {
 }
 
 /// A connection is never undone and shuts the opponent out, so it is enough to look for one when the holes run out.
+#[inline(always)]
 pub(super) fn play_out(layout: &Layout, board: &Board, rng: &mut Rng) -> Outcome {
     let mut bag = Bag { cells: [0; MOST_HOLES], lengths: [0; 3] };
     let (first, second) = (board.free(layout, Seat::FIRST), board.free(layout, Seat::SECOND));

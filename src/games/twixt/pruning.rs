@@ -1,11 +1,11 @@
 //! The pruning rules `near` and `setups`, and the order of moves.
 
 use super::board::{Board, Move};
-use super::features::SETUP_STEPS;
 use super::holes::{Holes, MAX_SIZE, facing};
 use super::layout::{Layout, across_and_along};
 use super::links::CROSSING_REACH;
-use super::paths::Terrain;
+use super::paths::{FindCorridor, ask};
+use super::setups::SETUP_STEPS;
 use crate::rules::{PruningRule, Seat, Square};
 
 pub(super) const RULES: [PruningRule; 2] = [
@@ -116,7 +116,7 @@ impl Survey {
     fn new(layout: &Layout, board: &Board) -> Self {
         let (mover, opponent) = (board.mover(), board.mover().opponent());
         let (own, opposing, free) = (board.side(mover), board.side(opponent), board.free(layout, mover));
-        let [ours, theirs] = [mover, opponent].map(|seat| Terrain::new(layout, board, seat).corridor());
+        let [ours, theirs] = [mover, opponent].map(|seat| ask(layout, board, seat, FindCorridor));
         let around_last = |reach| opposing.last.map_or(Holes::NONE, |peg| Holes::around(peg, reach));
         let (linking, near_last_peg) = (own.ways.spread(&own.pegs) & free, around_last(CROSSING_REACH));
 

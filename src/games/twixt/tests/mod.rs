@@ -1,6 +1,7 @@
 mod model;
 mod play;
 mod rules;
+mod wide;
 
 use super::Twixt;
 use crate::arena::configure;

@@ -1,0 +1,38 @@
+//! Setups: pairs of own pegs that either of two holes would join.
+
+use super::board::Board;
+use super::holes::{Offset, facing, moved};
+use super::layout::Layout;
+use crate::rules::{Seat, Square};
+
+/// The four knight's moves that advance, as (across, along). Any two of them, in either order, make a setup.
+pub(super) const ADVANCES: [Offset; 4] = [(2, 1), (-2, 1), (1, 2), (-1, 2)];
+
+/// The steps of the mesh (0, 2), the beam (0, 4), the tilts (±3, 3) and the coigns (±1, 3).
+pub(super) const SETUP_STEPS: [(Offset, Offset); 6] = {
+    let [a, b, c, d] = ADVANCES;
+    [(a, b), (c, d), (a, c), (b, d), (a, d), (b, c)]
+};
+
+/// How many setups of `seat` have both holes still open.
+pub(super) fn count(layout: &Layout, board: &Board, seat: Seat) -> u32 {
+    let (side, free) = (board.side(seat), board.free(layout, seat));
+    let is_open = |peg: Square, there: Offset, on: Offset| {
+        let via = moved(peg, there);
+        layout.has_hole(via) && free.contains(via) && side.ways.has(peg, there) && side.ways.has(via, on)
+    };
+    let steps = SETUP_STEPS.map(|(first, second)| (facing(seat, first), facing(seat, second)));
+    let mut count = 0;
+    for peg in side.pegs.squares() {
+        // Few pegs have a partner, so they are all looked for without a branch.
+        let mut partners = 0u32;
+        for (index, (first, second)) in steps.iter().enumerate() {
+            partners |= u32::from(side.pegs.has_offset(peg, (first.0 + second.0, first.1 + second.1))) << index;
+        }
+        while let Some(&(first, second)) = steps.get(partners.trailing_zeros() as usize) {
+            count += u32::from(is_open(peg, first, second) && is_open(peg, second, first));
+            partners &= partners - 1;
+        }
+    }
+    count
+}

@@ -7,6 +7,8 @@ use crate::stats::optimise::{Bounds, Point};
 
 /// Unless told otherwise, a weight may reach this many times its usual size, with either sign.
 const WEIGHT_REACH: f64 = 200.0;
+/// A start that is no more than this share of its default says nothing about the right size.
+const NEGLIGIBLE_SHARE: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub(super) struct Parameter {
@@ -38,7 +40,9 @@ impl Parameter {
         };
         let own = agent.settings.optional_real(name);
         let start = own.or(range.map(|(low, high)| (low + high) / 2.0)).ok_or_else(no_value)?;
-        let size = start.abs().max(setting.declared_default().and_then(Value::number).map_or(0.0, f64::abs));
+        // The default has a say only if the start is next to nothing, so that new defaults do not change an old tune.
+        let default = setting.declared_default().and_then(Value::number).map_or(0.0, f64::abs);
+        let size = if start.abs() > NEGLIGIBLE_SHARE * default { start.abs() } else { default };
         let size = if size > 0.0 { size } else { usual };
         let is_free_weight = setting.is_weight() && range.is_none();
         let (centre, reach) = if is_free_weight { (0.0, WEIGHT_REACH * size) } else { (start, start.abs().max(1.0)) };

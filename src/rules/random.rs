@@ -7,10 +7,12 @@ use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rng(Xoshiro256PlusPlus);
 
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Scrambles `value` one to one (the finaliser of SplitMix64).
 #[inline]
 pub(crate) const fn mix(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = value.wrapping_add(GOLDEN_RATIO);
     let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ (value >> 31)
@@ -20,7 +22,12 @@ impl Rng {
     /// The stream for `seed`.
     #[inline]
     pub fn new(seed: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+        // As `seed_from_u64` does, which is not inlined. Every game starts several streams.
+        let mut state = [0; 32];
+        for (bytes, index) in state.as_chunks_mut().0.iter_mut().zip(0..) {
+            *bytes = mix(seed.wrapping_add(GOLDEN_RATIO.wrapping_mul(index))).to_le_bytes();
+        }
+        Self(Xoshiro256PlusPlus::from_seed(state))
     }
 
     /// A stream of its own for each `path`, such as (seed, purpose, round).

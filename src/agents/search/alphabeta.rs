@@ -247,7 +247,7 @@ impl<G: PerfectInformation> AlphaBeta<G> {
         place: usize,
         search: &mut Search,
     ) -> Value {
-        let mut trial = node;
+        let (mut trial, mut least) = (node, -INFINITE);
         if place > 0 && node.depth > 2 {
             trial.beta = node.alpha + 1;
             if self.reduces && place >= FIRST_LATE_MOVE {
@@ -255,11 +255,12 @@ impl<G: PerfectInformation> AlphaBeta<G> {
             }
         }
         loop {
-            let value = self.after_move(cpu, game, child, trial, search);
+            let value = self.after_move(cpu, game, child, trial, search).max(least);
             if value > node.alpha && trial.depth < node.depth {
                 trial.depth = node.depth;
             } else if value > node.alpha && value < node.beta && trial.beta < node.beta {
-                trial.beta = node.beta;
+                // The value is at least this, and is often just this, which is quicker to show than to find again.
+                (least, trial.alpha, trial.beta) = (value, value, node.beta);
             } else {
                 return value;
             }

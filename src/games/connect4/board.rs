@@ -39,6 +39,12 @@ impl Column {
         Self((cells.trailing_zeros() / 7) as u8)
     }
 
+    /// The bytes of `word` from the lowest up, each of which must be the index of a column.
+    #[inline(always)]
+    pub(super) fn unpacked(word: u64) -> [Self; 8] {
+        word.to_le_bytes().map(Self)
+    }
+
     pub(super) const fn mirrored(self) -> Self {
         Self(6 - self.0)
     }
@@ -101,12 +107,13 @@ impl Board {
     #[inline(always)]
     pub(super) fn threatening_cells(&self) -> u64 {
         let (own, free) = (self.own, CELLS & !self.opposing);
-        let along = |step: u32| {
+        let mut cells = own << 1 & own << 2 & free >> 1;
+        for &step in &DIRECTIONS[1..] {
             let windows = windows_with_two(own, free, step);
             let halves = windows | windows << step;
-            halves | halves << (2 * step)
-        };
-        (own << 1 & own << 2 & free >> 1) | along(7) | along(6) | along(8)
+            cells |= halves | halves << (2 * step);
+        }
+        cells
     }
 
     /// Unique to the position: in each column, the mover's stones under a marker bit.

@@ -1,37 +1,53 @@
-//! From a set of cells to a list of their columns, by table: listing moves is on the path of every node.
+//! From sets of cells to a list of their columns, by table: listing moves is on the path of every node.
 
 use super::board::{BOTTOM, CELLS, CENTRE_FIRST, COLUMNS, Column};
 
 pub(super) static LEFT_TO_RIGHT: ColumnLists = ColumnLists::new(Column::ALL);
 pub(super) static CENTRE_OUTWARDS: ColumnLists = ColumnLists::new(CENTRE_FIRST);
 
-/// For each set of columns, its members in a fixed order, padded to a whole word.
-pub(super) struct ColumnLists([[Column; 8]; 1 << COLUMNS]);
+/// For each set of columns, its members in a fixed order, as the bytes of a word from the lowest up.
+pub(super) struct ColumnLists([u64; 1 << COLUMNS]);
 
 impl ColumnLists {
     const fn new(order: [Column; COLUMNS]) -> Self {
-        let (mut lists, mut set) = ([[order[0]; 8]; 1 << COLUMNS], 0);
+        let (mut lists, mut set) = ([0; 1 << COLUMNS], 0);
         while set < lists.len() {
-            let (mut place, mut count) = (0, 0);
-            while place < COLUMNS {
-                lists[set][count] = order[place];
-                count += set >> order[place].index() & 1;
-                place += 1;
+            let mut place = COLUMNS;
+            while place > 0 {
+                place -= 1;
+                if set >> order[place].index() & 1 != 0 {
+                    lists[set] = lists[set] << 8 | order[place].index() as u64;
+                }
             }
             set += 1;
         }
         Self(lists)
     }
 
-    /// Appends the columns that hold any of `cells`.
+    /// Appends the columns that hold any cell of each group in turn. No two groups may share a column.
     #[inline(always)]
-    pub fn append(&self, cells: u64, moves: &mut Vec<Column>) {
+    pub fn append<const GROUPS: usize>(&self, groups: [u64; GROUPS], moves: &mut Vec<Column>) {
         // Adding full columns carries into each spare bit, and one product gathers the seven of them side by side.
         const GATHER: u64 = 0x10_4104_1041;
-        let occupied = (cells + CELLS) >> 6 & BOTTOM;
-        let set = (occupied.wrapping_mul(GATHER) >> 36) as usize % self.0.len();
-        let length = moves.len() + set.count_ones() as usize;
-        moves.extend_from_slice(&self.0[set]);
+        let (mut list, mut count) = (0, 0);
+        for cells in groups {
+            let occupied = (cells + CELLS) >> 6 & BOTTOM;
+            let set = (occupied.wrapping_mul(GATHER) >> 36) as usize % self.0.len();
+            list |= self.0[set] << (8 * count);
+            count += usize::from(SIZES[set]);
+        }
+        let length = moves.len() + count;
+        moves.extend(Column::unpacked(list));
         moves.truncate(length);
     }
 }
+
+/// The referee and the simple agents list moves too, and are not compiled for POPCNT.
+static SIZES: [u8; 1 << COLUMNS] = {
+    let (mut sizes, mut set) = ([0; 1 << COLUMNS], 0);
+    while set < sizes.len() {
+        sizes[set] = set.count_ones() as u8;
+        set += 1;
+    }
+    sizes
+};

@@ -26,12 +26,12 @@ const FORCED: PruningRule =
 #[non_exhaustive]
 pub struct Connect4;
 
-/// The columns of `cells`: first those that make a new threat, and within each group from the centre outwards.
+/// The columns of `cells`, first those that make a new threat, and then those of `last`. Each group runs from the centre
+/// outwards.
 #[inline(always)]
-fn append_threats_first(board: &Board, cells: u64, moves: &mut Vec<Column>) {
+fn append_threats_first(board: &Board, cells: u64, last: u64, moves: &mut Vec<Column>) {
     let threatening = cells & board.threatening_cells();
-    CENTRE_OUTWARDS.append(threatening, moves);
-    CENTRE_OUTWARDS.append(cells & !threatening, moves);
+    CENTRE_OUTWARDS.append([threatening, cells & !threatening, last], moves);
 }
 
 impl Game for Connect4 {
@@ -70,7 +70,7 @@ impl Game for Connect4 {
 
     #[inline(always)]
     fn moves(&self, board: &Board, moves: &mut Vec<Column>) {
-        LEFT_TO_RIGHT.append(board.playable(), moves);
+        LEFT_TO_RIGHT.append([board.playable()], moves);
     }
 
     #[inline(always)]
@@ -154,17 +154,14 @@ impl Game for Connect4 {
 
     #[inline(always)]
     fn ordered_moves(&self, board: &Board, moves: &mut Vec<Column>) {
-        let (playable, sound) = (board.playable(), board.sound_cells());
-        append_threats_first(board, sound, moves);
-        if sound != playable {
-            CENTRE_OUTWARDS.append(playable & !sound, moves);
-        }
+        let sound = board.sound_cells();
+        append_threats_first(board, sound, board.playable() & !sound, moves);
     }
 
     #[inline(always)]
     fn safe_moves(&self, board: &Board, moves: &mut Vec<Column>) {
         let sound = board.sound_cells();
-        append_threats_first(board, if sound == 0 { board.playable() } else { sound }, moves);
+        append_threats_first(board, if sound == 0 { board.playable() } else { sound }, 0, moves);
     }
 
     #[inline(always)]
@@ -190,7 +187,7 @@ impl Game for Connect4 {
     #[inline(always)]
     fn prune(&self, board: &Board, _: &Pruner, moves: &mut Vec<Column>) {
         let wins = board.own_threats & board.playable();
-        CENTRE_OUTWARDS.append(if wins == 0 { board.sound_cells() } else { wins }, moves);
+        append_threats_first(board, if wins == 0 { board.sound_cells() } else { wins }, 0, moves);
     }
 
     fn opening_plies(&self, with_book: bool) -> u32 {

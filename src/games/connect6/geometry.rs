@@ -139,6 +139,13 @@ impl Geometry {
 pub(super) struct LineSet([u64; 2]);
 
 impl LineSet {
+    pub const ALL: Self = Self([u64::MAX; 2]);
+
+    #[inline(always)]
+    pub fn within(self, others: Self) -> Self {
+        Self([self.0[0] & others.0[0], self.0[1] & others.0[1]])
+    }
+
     #[inline(always)]
     pub fn set(&mut self, line: usize, is_member: bool) {
         let word = &mut self.0[line / 64 % 2];

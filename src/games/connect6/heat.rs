@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use super::board::Board;
-use super::geometry::{CellSet, Geometry, MAX_CELLS, SIX, Track, bits, cell_at, index_of};
+use super::geometry::{CellSet, Geometry, LineSet, MAX_CELLS, SIX, Track, bits, cell_at, index_of};
 use super::line::Count;
 use super::run::{Run, TABLED_LENGTH};
 use crate::rules::Square;
@@ -48,18 +48,36 @@ fn worth(run: Run) -> i16 {
     WORTH.iter().map(|&(count, worth)| tally[count] * worth).sum::<i16>() + run.as_line().threats(1).count_ones() as i16
 }
 
+/// Cells are compared this many at a time.
+const BLOCK: usize = u32::BITS as usize;
+
 /// The heat of every cell for the mover. A cell with a stone has none.
 pub(super) struct Heat<'a> {
     geometry: &'a Geometry,
-    cells: [u16; MAX_CELLS],
+    cells: [u16; MAX_CELLS.next_multiple_of(BLOCK)],
 }
 
 impl<'a> Heat<'a> {
     #[inline(always)]
     pub fn new(geometry: &'a Geometry, board: &Board) -> Self {
-        let (mut heat, stakes) = (Self { geometry, cells: [0; MAX_CELLS] }, &**STAKES);
+        Self::along(geometry, board, LineSet::ALL)
+    }
+
+    /// Right for `cells` alone, and much quicker if they are few.
+    #[inline(always)]
+    pub fn of_cells(geometry: &'a Geometry, board: &Board, cells: CellSet) -> Self {
+        let mut lines = LineSet::default();
+        for cell in cells.iter() {
+            geometry.lines_through(cell).for_each(|(line, _)| lines.set(line, true));
+        }
+        Self::along(geometry, board, lines)
+    }
+
+    #[inline(always)]
+    fn along(geometry: &'a Geometry, board: &Board, lines: LineSet) -> Self {
+        let (mut heat, stakes) = (Self { geometry, cells: [0; _] }, &**STAKES);
         for (side, seat) in [board.mover(), board.mover().opponent()].into_iter().enumerate() {
-            for number in board.side(seat).lines_with_stones {
+            for number in board.side(seat).lines_with_stones.within(lines) {
                 let (line, track) = (board.line(geometry, seat, number), geometry.track(number));
                 let mut stones = line.stones;
                 while stones != 0 {
@@ -103,17 +121,28 @@ impl<'a> Heat<'a> {
     #[inline(always)]
     pub fn append_hottest(&self, board: &Board, keep: usize, moves: &mut Vec<Square>) {
         let hottest = self.cells.iter().fold(0, |hottest, &heat| hottest.max(heat));
-        let count_above = |floor: u16| self.cells.iter().map(|&heat| u16::from(heat > floor)).sum::<u16>();
-        let mut floors = [5, 4, 3, 2, 1, 0].into_iter().map(|eighths| hottest * eighths / 8);
-        let Some(floor) = floors.find(|&floor| usize::from(count_above(floor)) >= keep) else {
-            return self.append_hottest_of(board.empty_cells(self.geometry), keep, moves);
-        };
+        let mut eighths = 5;
+        while usize::from(self.count_above(hottest * eighths / 8)) < keep {
+            if eighths == 0 {
+                return self.append_hottest_of(board.empty_cells(self.geometry), keep, moves);
+            }
+            eighths -= 1;
+        }
+        let floor = hottest * eighths / 8;
         let (mut indices, mut count) = ([0; MAX_CELLS], 0);
-        for (index, &heat) in (0..).zip(&self.cells) {
-            indices[count] = index;
-            count += usize::from(heat > floor);
+        for (first, block) in (0..).step_by(BLOCK).zip(self.cells.as_chunks::<BLOCK>().0) {
+            let hot = block.iter().zip(0..).fold(0, |hot, (&heat, place)| hot | u32::from(heat > floor) << place);
+            for place in bits(hot) {
+                indices[count] = first + place;
+                count += 1;
+            }
         }
         self.append_ranked(&mut indices[..count], keep, moves);
+    }
+
+    #[inline(always)]
+    fn count_above(&self, floor: u16) -> u16 {
+        self.cells.iter().map(|&heat| u16::from(heat > floor)).sum()
     }
 
     /// Each index becomes a rank that still ends in the index, so no two are equal and any sort gives the same order.

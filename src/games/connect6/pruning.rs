@@ -35,28 +35,34 @@ pub(super) fn prune(geometry: &Geometry, board: &Board, pruner: &Pruner, moves: 
     if let Some(cell) = winning_stone(geometry, board).filter(|_| pruner.rule() != NEIGHBORS) {
         return moves.push(cell);
     }
-    let heat = Heat::new(geometry, board);
-    match pruner.rule() {
-        NEIGHBORS => heat.append_hottest_of(board.neighbours(geometry), ALL, moves),
+    let (cells, keep) = match pruner.rule() {
+        NEIGHBORS => {
+            return Heat::new(geometry, board).append_hottest_of(board.neighbours(geometry), ALL, moves);
+        }
+        SAMPLED => return sample(geometry, board, &Heat::new(geometry, board), &mut pruner.rng(), moves),
         SEVERITY => match most_severe(geometry, board) {
-            cells if cells.is_empty() => heat.append_hottest(board, QUIET_CELLS, moves),
-            cells => heat.append_hottest_of(cells, ALL, moves),
+            cells if cells.is_empty() => (None, QUIET_CELLS),
+            cells => (Some(cells), ALL),
         },
-        SAMPLED => sample(geometry, board, &heat, &mut pruner.rng(), moves),
-        _ => best(geometry, board, &heat, pruner.keep(), moves),
+        _ => best(geometry, board, pruner.keep()),
+    };
+    match cells {
+        Some(cells) => Heat::of_cells(geometry, board, cells).append_hottest_of(cells, keep, moves),
+        None => Heat::new(geometry, board).append_hottest(board, keep, moves),
     }
 }
 
+/// The cells to choose from, unless any will do, and how many to keep.
 /// The two stones of a turn may come in either order, so nothing is lost by blocking first.
 #[inline(always)]
-fn best(geometry: &Geometry, board: &Board, heat: &Heat, keep: usize, moves: &mut Vec<Square>) {
+fn best(geometry: &Geometry, board: &Board, keep: usize) -> (Option<CellSet>, usize) {
     if !board.side(board.mover().opponent()).tally.has_four_or_five() {
-        return heat.append_hottest(board, keep, moves);
+        return (None, keep);
     }
     let threats = Threats::facing_mover(geometry, board);
     match threats.sound_blocks(board.stones_left()) {
-        blocks if blocks.is_empty() => heat.append_hottest_of(threats.gaps(), 1, moves),
-        blocks => heat.append_hottest_of(blocks, keep, moves),
+        blocks if blocks.is_empty() => (Some(threats.gaps()), 1),
+        blocks => (Some(blocks), keep),
     }
 }
 

@@ -15,6 +15,8 @@ const TABLE_SIZE: usize = 1 << 14;
 type Sight = u16;
 const MINE_BIT: usize = 9;
 const MINE: Sight = 1 << MINE_BIT;
+/// Room for every number and a mine, as a power of two.
+const SLOTS: usize = 16;
 /// Sights are handled eight at a time, which any processor's vector instructions can do.
 const LANES: usize = 8;
 const MAX_CELLS: usize = u64::BITS as usize;
@@ -42,6 +44,9 @@ pub(super) struct Endgame {
     /// For each layout, a row of `stride` blocks.
     sights: Vec<[Sight; LANES]>,
     stride: usize,
+    /// For each cell, the number that it shows in each layout, or `MINE_BIT`.
+    numbers: Vec<u8>,
+    layouts: usize,
     /// The layouts of every position on the path being searched.
     stack: Vec<u16>,
     table: Vec<Entry>,
@@ -66,12 +71,16 @@ impl Endgame {
         self.stride = cells.len().div_ceil(LANES);
         self.sights.clear();
         self.sights.resize(self.stride * mined.len(), [0; LANES]);
+        self.layouts = mined.len();
+        self.numbers.clear();
         for (index, cell) in cells.iter().enumerate() {
             let touches = |other: &Square| cell.column.abs_diff(other.column).max(cell.row.abs_diff(other.row)) == 1;
             let neighbours = cells.iter().rev().fold(0, |bits, other| bits << 1 | u64::from(touches(other)));
             for (row, layout) in self.sights.chunks_exact_mut(self.stride).zip(mined) {
-                let sight = if layout >> index & 1 == 1 { MINE } else { 1 << (layout & neighbours).count_ones() };
-                row[index / LANES][index % LANES] = sight;
+                let number =
+                    if layout >> index & 1 == 1 { MINE_BIT as u32 } else { (layout & neighbours).count_ones() };
+                row[index / LANES][index % LANES] = 1 << number;
+                self.numbers.push(number as u8);
             }
         }
         self.stack.clear();
@@ -156,36 +165,53 @@ impl Endgame {
 
     /// As [`Self::wins`], if `cell` is opened next.
     fn wins_after(&mut self, position: Range<usize>, cell: usize, floor: u32, stop: &Stop) -> Result<u32, Abandoned> {
-        let number = |this: &Self, layout| this.row(layout)[cell / LANES][cell % LANES].trailing_zeros() as usize;
-        let mut sizes = [0; MINE_BIT + 1];
-        self.stack[position.clone()].iter().for_each(|&layout| sizes[number(self, layout)] += 1);
-        let base = self.stack.len();
-        let mut ends = [base; MINE_BIT + 1];
-        (1..=MINE_BIT).for_each(|number| ends[number] = ends[number - 1] + sizes[number - 1]);
-        self.stack.resize(base + position.len(), 0);
-        for index in position.clone() {
-            let layout = self.stack[index];
-            let end = &mut ends[number(self, layout)];
-            self.stack[*end] = layout;
-            *end += 1;
+        let numbers = &self.numbers[cell * self.layouts..][..self.layouts];
+        let number = |layout: u16| usize::from(numbers[usize::from(layout)]) % SLOTS;
+        // A bit for each number that more than one layout shows. A lone layout is won, and needs no more work.
+        let (mut sizes, mut seen, mut shared) = ([0u16; SLOTS], 0u32, 0u32);
+        for &layout in &self.stack[position.clone()] {
+            sizes[number(layout)] += 1;
+            shared |= seen & 1 << number(layout);
+            seen |= 1 << number(layout);
+        }
+        let mut bound = position.len() as u32 - u32::from(sizes[MINE_BIT]);
+        shared &= !u32::from(MINE);
+        if shared == 0 || bound <= floor {
+            return Ok(bound);
         }
 
         // Small parts are cheap, and what they lose tightens the floor for the large ones.
-        let (mut parts, mut count) = ([(0, 0); MINE_BIT + 1], 0);
-        for number in 0..MINE_BIT {
-            parts[count] = (sizes[number], ends[number]);
-            count += usize::from(sizes[number] > 1);
+        let (mut parts, mut count) = ([0u32; MINE_BIT], 0);
+        while shared != 0 {
+            parts[count] = u32::from(sizes[shared.trailing_zeros() as usize % SLOTS]) << 8 | shared.trailing_zeros();
+            (count, shared) = (count + 1, shared & (shared - 1));
         }
         parts[..count].sort_unstable();
-        let mut bound = (position.len() - sizes[MINE_BIT]) as u32;
-        for &(size, end) in &parts[..count] {
+        let base = self.stack.len();
+        for &part in &parts[..count] {
             if bound <= floor {
                 break;
             }
-            let others = bound - size as u32;
-            bound = others + self.wins(end - size..end, floor.saturating_sub(others), stop)?;
+            let others = bound - (part >> 8);
+            let layouts = self.push_part(position.clone(), cell, part as u8, base);
+            bound = others + self.wins(layouts, floor.saturating_sub(others), stop)?;
         }
         self.stack.truncate(base);
         Ok(bound)
+    }
+
+    /// Lists on the stack, from `base`, the layouts of `position` in which `cell` shows `number`.
+    #[inline]
+    fn push_part(&mut self, position: Range<usize>, cell: usize, number: u8, base: usize) -> Range<usize> {
+        self.stack.truncate(base);
+        self.stack.extend_from_within(position);
+        let (numbers, part) = (&self.numbers[cell * self.layouts..][..self.layouts], &mut self.stack[base..]);
+        let mut size = 0;
+        for index in 0..part.len() {
+            let layout = part[index];
+            part[size] = layout;
+            size += usize::from(numbers[usize::from(layout)] == number);
+        }
+        base..base + size
     }
 }

@@ -118,7 +118,7 @@ fn can_run(path: &Path) -> bool {
     #[cfg(unix)]
     let is_executable = |found: &std::fs::Metadata| std::os::unix::fs::MetadataExt::mode(found) & 0o111 != 0;
     #[cfg(not(unix))]
-    let is_executable = |_| true;
+    let is_executable = |_: &std::fs::Metadata| true;
     path.metadata().is_ok_and(|found| found.is_file() && is_executable(&found))
 }
 

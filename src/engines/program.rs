@@ -1,6 +1,7 @@
 //! One engine command, and what all agents that run it share: its options, its idle processes and its record of faults.
 
 use std::collections::VecDeque;
+use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -95,7 +96,12 @@ impl Program {
         }
         let process = Process::start(&self.command, &self.guardian).map_err(|cause| {
             let error = Error::failed(format!("cannot start the engine `{}`: {cause}", self.command.text));
-            error.with_help("a script must be executable and start with #!, or else follow its interpreter")
+            error.with_help(match cause.kind() {
+                io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound => {
+                    "a script must be executable and name its interpreter after #!, or else follow it in the command"
+                }
+                _ => "if the system has run out of processes or open files, lower --threads",
+            })
         })?;
         Session::greet(process, allowed, stop).map_err(|failure| self.cannot_start(failure))
     }

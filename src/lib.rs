@@ -21,6 +21,7 @@ mod cli;
 mod engines;
 pub mod games;
 mod input;
+mod notebook;
 mod report;
 mod rules;
 mod spec;

@@ -22,7 +22,8 @@ pub(super) fn run(arguments: &AnalyzeArguments, registry: &Registry, stop: &Stop
     lab.threads = 1;
     let found = arguments.settings.analyze(&lab)?;
     let for_people = || {
-        let tables = [&found.headline, &found.features].into_iter().filter(|table| !table.rows().is_empty());
+        let headline = AnalyzeSettings::headline(&found.moves);
+        let tables = [&headline, &found.features].into_iter().filter(|table| !table.rows().is_empty());
         let tables: String = tables.map(|table| format!("\n{}", to_text(table))).collect();
         format!("{}\n\n{}\n{tables}", found.position.diagram.trim_end(), found.sentence)
     };

@@ -85,6 +85,9 @@ pub(super) enum Command {
     #[command(flatten)]
     Exact(super::exact::Command),
 
+    #[command(flatten)]
+    Notebook(super::notebook::Command),
+
     /// List the games; or one game's settings, agents, features, pruning rules and book
     #[command(after_help = "Example:\n  plylab list connect4")]
     List {

@@ -4,7 +4,10 @@ mod analyze;
 mod args;
 mod bench;
 mod exact;
+#[cfg(feature = "kernel")]
+mod kernel;
 mod list;
+mod notebook;
 mod output;
 mod play;
 mod progress;
@@ -12,6 +15,7 @@ mod replay;
 mod stats;
 mod study;
 mod ugi;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -73,6 +77,7 @@ fn dispatch(command: Command, registry: &Registry, stop: &Stop) -> Result<Option
         Command::Tune { settings, run } => return study::run(&settings, &run, false, registry, stop),
         Command::Stats(arguments) => return stats::run(&arguments, stop),
         Command::Book { settings, run } => return study::run(&settings, &run, false, registry, stop),
+        Command::Notebook(command) => return notebook::run(command, registry, stop),
         Command::Exact(command) => exact::run(command, registry, stop)?,
         Command::List { game, output } => list::run(registry, game.as_ref(), output.format)?,
         Command::Analyze(arguments) => analyze::run(&arguments, registry, stop)?,

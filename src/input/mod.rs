@@ -6,6 +6,7 @@ mod error;
 mod place;
 mod table;
 mod text_file;
+mod toml_tree;
 
 pub(crate) use csv_file::{CsvFile, Row};
 pub(crate) use document::Document;
@@ -14,3 +15,4 @@ pub(crate) use error::{did_you_mean, list_names};
 pub use place::Input;
 pub use table::{Cell, Table};
 pub(crate) use text_file::TextFile;
+pub(crate) use toml_tree::{Entry, Item, flattened, parse_toml};

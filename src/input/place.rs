@@ -80,6 +80,10 @@ impl Input {
         &self.text
     }
 
+    pub(crate) fn line_number(&self) -> Option<usize> {
+        self.place.as_ref()?.line_number
+    }
+
     pub(super) fn place(&self) -> Option<&Place> {
         self.place.as_ref()
     }

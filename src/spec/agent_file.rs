@@ -2,11 +2,8 @@
 
 use std::path::Path;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
-
 use super::{Assignment, Settings, Value};
-use crate::input::{Document, Input, Result, did_you_mean};
+use crate::input::{Document, Entry, Input, Item, Result, did_you_mean, flattened, parse_toml};
 
 const FORMAT: i64 = 1;
 const TOP_KEYS: [&str; 4] = ["format", "game", "agent", "settings"];
@@ -39,12 +36,10 @@ impl AgentFile {
 
     pub fn read(path: &Path, named_by: &Input) -> Result<Self> {
         let document = Document::read(path, named_by)?;
-        let top = DeTable::parse(document.text()).map_err(|cause| {
-            document.locate(cause.span().unwrap_or(0..0)).error(format!("this is not valid TOML: {}", cause.message()))
-        })?;
-        let find = |name: &str| top.get_ref().iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case(name));
+        let top = parse_toml(document.text(), &|span| document.locate(span))?;
+        let find = |name: &str| top.iter().find(|entry| entry.key.text().eq_ignore_ascii_case(name));
         let required = |name: &str| match find(name) {
-            Some((_, value)) => scalar(&document, value),
+            Some(entry) => scalar(entry),
             None => Err(named_by
                 .error(format!("{} has no `{name}`", path.display()))
                 .with_help("an agent file holds `format = 1`, `game`, `agent` and a `[settings]` table")),
@@ -57,41 +52,27 @@ impl AgentFile {
                 .error(format!("this file has format `{format}`, but this plylab reads format {FORMAT}"))
                 .with_help("a file from a newer plylab needs that version"));
         }
-        if let Some(key) = top.get_ref().keys().find(|key| !TOP_KEYS.contains(&key.get_ref().to_lowercase().as_str())) {
-            let error = document.locate(key.span()).error(format!("unknown key `{}`", key.get_ref()));
-            return Err(error.with_help(did_you_mean(key.get_ref(), &TOP_KEYS)));
+        if let Some(Entry { key, .. }) = top.iter().find(|entry| !TOP_KEYS.contains(&&*entry.key.text().to_lowercase()))
+        {
+            return Err(key.error(format!("unknown key `{key}`")).with_help(did_you_mean(key.text(), &TOP_KEYS)));
         }
-        let mut assignments = Vec::new();
-        if let Some((key, settings)) = find("settings") {
-            let DeValue::Table(settings) = settings.get_ref() else {
-                return Err(document.locate(key.span()).error("`settings` must be a table"));
-            };
-            flatten(&document, "", settings, &mut assignments)?;
-        }
-        Ok(Self { game: required("game")?, agent: required("agent")?, assignments })
+        let settings = match find("settings") {
+            Some(Entry { item: Item::Table(settings), .. }) => flattened(settings.clone()),
+            Some(Entry { key, .. }) => return Err(key.error("`settings` must be a table")),
+            None => Vec::new(),
+        };
+        let assignments = settings.iter().map(|entry| Ok(Assignment { key: entry.key.clone(), value: scalar(entry)? }));
+        Ok(Self {
+            game: required("game")?,
+            agent: required("agent")?,
+            assignments: assignments.collect::<Result<_>>()?,
+        })
     }
 }
 
-/// TOML reads `w.centre = 1` as a table `w`. To us it is one key.
-fn flatten(document: &Document, prefix: &str, table: &DeTable, assignments: &mut Vec<Assignment>) -> Result<()> {
-    for (key, value) in table {
-        let name = format!("{prefix}{}", key.get_ref());
-        match value.get_ref() {
-            DeValue::Table(inner) => flatten(document, &format!("{name}."), inner, assignments)?,
-            _ => assignments
-                .push(Assignment { key: document.locate(key.span()).with_text(name), value: scalar(document, value)? }),
-        }
-    }
-    Ok(())
-}
-
-fn scalar(document: &Document, value: &Spanned<DeValue>) -> Result<Input> {
-    let written = document.locate(value.span());
-    match value.get_ref() {
-        DeValue::String(text) => Ok(written.with_text(text.trim())),
-        DeValue::Integer(_) | DeValue::Float(_) | DeValue::Boolean(_) => {
-            Ok(written.with_text(written.text().replace('_', "")))
-        }
-        _ => Err(written.error("expected text, a number, `true` or `false`")),
+fn scalar(Entry { key, item, .. }: &Entry) -> Result<Input> {
+    match item {
+        Item::One(value) => Ok(value.clone()),
+        _ => Err(key.error(format!("`{key}` must be text, a number, `true` or `false`"))),
     }
 }

@@ -17,6 +17,11 @@ pub(crate) fn integer_flag(name: &str, given: &Option<Input>, range: RangeInclus
     given.as_ref().map(parse).transpose()
 }
 
+/// For a flag that takes a count or a file.
+pub(crate) fn reads_as_number(given: &Input) -> bool {
+    given.text().replace([',', '_'], "").parse::<f64>().is_ok()
+}
+
 pub(crate) fn real_flag(name: &str, given: &Option<Input>, range: RangeInclusive<f64>) -> Result<Option<f64>> {
     let setting = Setting::real(name, 0.0, range, "");
     Ok(given.as_ref().map(|input| setting.parse(input)).transpose()?.as_ref().and_then(Value::number))

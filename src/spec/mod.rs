@@ -11,7 +11,7 @@ mod syntax;
 mod vary;
 
 pub(crate) use agent_file::AgentFile;
-pub(crate) use flag::{choice_flag, integer_flag, real_flag, real_list_flag};
+pub(crate) use flag::{choice_flag, integer_flag, reads_as_number, real_flag, real_list_flag};
 pub(crate) use resolve::{Layer, Unused, find_setting, resolve};
 pub use setting::Setting;
 pub use settings::{Settings, Value};

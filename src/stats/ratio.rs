@@ -37,6 +37,11 @@ impl Ratio {
 
     /// With a 95% interval, which takes two rounds.
     pub fn estimate(&self) -> Option<Estimate> {
+        self.signed_estimate().map(|estimate| Estimate { low: estimate.low.max(0.0), ..estimate })
+    }
+
+    /// The same for amounts that may be negative.
+    pub fn signed_estimate(&self) -> Option<Estimate> {
         let value = self.value()?;
         // Beyond this the quantile no longer moves, and the crate's search for it slows down.
         let freedom = (self.rounds - 1.0).min(10_000.0);
@@ -44,7 +49,7 @@ impl Ratio {
         let residuals =
             (self.amount_squares - 2.0 * value * self.products + value * value * self.base_squares).max(0.0);
         let margin = quantile * (residuals * self.rounds / (self.rounds - 1.0)).sqrt() / self.base;
-        Some(Estimate { value, low: (value - margin).max(0.0), high: value + margin })
+        Some(Estimate { value, low: value - margin, high: value + margin })
     }
 }
 

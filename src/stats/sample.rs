@@ -42,6 +42,10 @@ impl Sample {
         self.bins.iter().map(|(_, count)| count).sum()
     }
 
+    pub fn distinct_scores(&self) -> usize {
+        self.bins.len()
+    }
+
     pub fn mean(&self) -> Option<f64> {
         (!self.bins.is_empty()).then(|| self.bins.iter().map(|(score, count)| score * count).sum::<f64>() / self.size())
     }

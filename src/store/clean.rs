@@ -24,7 +24,11 @@ pub(crate) fn clean(dir: &Path, dry_run: bool) -> Result<Cleaning> {
     let _alone = Lock::exclusive(&store.lock_path())?.ok_or_else(|| locked("the store"))?;
     let mut named = HashSet::new();
     for study in subfolders(&dir.join("data"))? {
-        named.extend(Manifest::read(&study)?.iter().flat_map(Manifest::keys).cloned());
+        // A notebook has a folder for each cell.
+        let cells = if study == store.root { Vec::new() } else { subfolders(&study)? };
+        for folder in cells.iter().chain([&study]) {
+            named.extend(Manifest::read(folder)?.iter().flat_map(Manifest::keys).cloned());
+        }
     }
     for folder in subfolders(&store.root)? {
         let key = Key(folder.file_name().unwrap_or_default().to_string_lossy().into());

@@ -7,48 +7,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::lock::{Lock, locked};
-use super::{FileEntry, Manifest, Store};
-use crate::input::{Error, Input, Result};
+use super::{FileEntry, Manifest, Store, StudyName};
+use crate::input::{Error, Result};
 
 /// Marks a folder as ours from before its first file, so that a crash ahead of the manifest cannot orphan it.
 const MARKER: &str = ".plylab";
 const TEMPORARY: &str = ".partial-";
-
-/// A name that is safe as a folder on every system, and leads nowhere else.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct StudyName(String);
-
-impl StudyName {
-    const LONGEST: usize = 100;
-
-    pub fn parse(typed: &Input) -> Result<Self> {
-        let name = typed.text();
-        let stem = name.split('.').next().unwrap_or_default().to_lowercase();
-        let is_device = matches!(stem.trim_end_matches(|c: char| c.is_ascii_digit()), "com" | "lpt") && stem.len() == 4
-            || matches!(stem.as_str(), "con" | "prn" | "aux" | "nul");
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || " -_.+=".contains(c))
-            && name.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-            && !name.ends_with(['.', ' ']);
-        if is_plain && !is_device && name.len() <= Self::LONGEST {
-            return Ok(Self(name.into()));
-        }
-        Err(typed.error(format!("`{name}` cannot be the name of a study's folder")).with_help(
-            "use up to 100 letters, digits, `-`, `_` and `.`, starting with a letter or digit; --dir moves the results",
-        ))
-    }
-
-    /// `words` made safe and short, then `suffix`.
-    pub fn readable(words: &str, suffix: &str) -> Self {
-        let words: Vec<&str> =
-            words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let stem: String = words.join("-").to_lowercase().chars().take(56).collect();
-        Self(format!("{}-{suffix}", stem.trim_end_matches('-')))
-    }
-
-    pub fn text(&self) -> &str {
-        &self.0
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Folder {
@@ -67,8 +31,26 @@ impl Folder {
     }
 
     pub fn of(self, dir: &Path, name: &StudyName) -> PathBuf {
-        dir.strip_prefix(".").unwrap_or(dir).join(self.name()).join(&name.0)
+        dir.strip_prefix(".").unwrap_or(dir).join(self.name()).join(name.text())
     }
+}
+
+/// `None` for an entry that leads out of the study's folders, as one in an edited manifest might.
+fn path_in(folders: &[PathBuf; 2], entry: &FileEntry) -> Option<PathBuf> {
+    let folder = Folder::BOTH.into_iter().find(|folder| folder.name() == entry.folder)?;
+    (Path::new(&entry.name).file_name()? == entry.name.as_str()).then(|| folders[folder as usize].join(&entry.name))
+}
+
+/// Whether every file of the study's export is still as `manifest` says it was written.
+pub(crate) fn is_intact(manifest: &Manifest, dir: &Path, name: &StudyName) -> bool {
+    let folders = Folder::BOTH.map(|folder| folder.of(dir, name));
+    let matches = |entry: &FileEntry| {
+        let file = File::open(path_in(&folders, entry)?)
+            .ok()
+            .filter(|file| file.metadata().is_ok_and(|m| m.len() == entry.bytes))?;
+        Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_hex().as_str() == entry.blake3)
+    };
+    manifest.files.iter().all(|entry| matches(entry) == Some(true))
 }
 
 /// The right to replace one study's files.
@@ -82,9 +64,9 @@ pub(crate) struct Export {
 impl Export {
     /// Takes the study's lock, and refuses folders that hold someone else's files. It changes nothing in them.
     pub fn claim(store: &Store, dir: &Path, name: &StudyName) -> Result<Self> {
-        let lock_name = blake3::hash(name.0.to_lowercase().as_bytes()).to_hex();
+        let lock_name = blake3::hash(name.text().to_lowercase().as_bytes()).to_hex();
         let lock = Lock::exclusive(&store.root.join("locks").join(&lock_name[..16]))?;
-        let lock = lock.ok_or_else(|| locked(&format!("the study `{}`", name.0)))?;
+        let lock = lock.ok_or_else(|| locked(&format!("the study `{}`", name.text())))?;
         let folders = Folder::BOTH.map(|folder| folder.of(dir, name));
         let previous = Manifest::read(&folders[0])?;
         for folder in &folders {
@@ -114,21 +96,8 @@ impl Export {
         self.previous.as_ref()
     }
 
-    /// `None` for an entry that leads out of our folders, as one in an edited manifest might.
     fn path_of(&self, entry: &FileEntry) -> Option<PathBuf> {
-        let folder = Folder::BOTH.into_iter().find(|folder| folder.name() == entry.folder)?;
-        (Path::new(&entry.name).file_name()? == entry.name.as_str()).then(|| self.folder(folder).join(&entry.name))
-    }
-
-    /// Whether every file of the last export is still as it was written.
-    pub fn is_intact(&self) -> bool {
-        let matches = |entry: &FileEntry| {
-            let file = File::open(self.path_of(entry)?)
-                .ok()
-                .filter(|file| file.metadata().is_ok_and(|m| m.len() == entry.bytes))?;
-            Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_hex().as_str() == entry.blake3)
-        };
-        self.previous.as_ref().is_some_and(|manifest| manifest.files.iter().all(|entry| matches(entry) == Some(true)))
+        path_in(&self.folders, entry)
     }
 
     /// The files that are kept, and wait to be published.
@@ -141,15 +110,19 @@ impl Export {
         self.folder(folder).join(format!("{TEMPORARY}{name}"))
     }
 
+    /// Makes the folder, and marks it as ours.
+    pub fn mark(&self, folder: Folder) -> Result<()> {
+        let folder = self.folder(folder);
+        let marked = fs::create_dir_all(folder)
+            .and_then(|()| File::options().append(true).create(true).open(folder.join(MARKER)));
+        marked.map(drop).map_err(|cause| Error::io("write", folder, cause))
+    }
+
     /// Starts a file, which [`Self::keep`] then adds to the export.
     pub fn create(&self, folder: Folder, name: &str) -> Result<StagedFile> {
         let path = self.staging_path(folder, name);
-        let open = || {
-            fs::create_dir_all(self.folder(folder))?;
-            File::options().append(true).create(true).open(self.folder(folder).join(MARKER))?;
-            File::create(&path)
-        };
-        let file = open().map_err(|cause| Error::io("write", &self.folder(folder).join(name), cause))?;
+        self.mark(folder)?;
+        let file = File::create(&path).map_err(|cause| Error::io("write", &self.folder(folder).join(name), cause))?;
         let entry = FileEntry { folder: folder.name().into(), name: name.into(), bytes: 0, blake3: String::new() };
         let out = BufWriter::with_capacity(1 << 16, Hashed { file, hasher: blake3::Hasher::new() });
         Ok(StagedFile { path: self.folder(folder).join(name), entry, out })
@@ -224,23 +197,5 @@ impl Write for Hashed {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_name_leads_out_of_its_folder() {
-        for name in
-            ["", ".", "..", "../x", "a/b", "a\\b", "/tmp", "C:x", ".store", "-x", "x.", "NUL", "com1.txt", "a\nb"]
-        {
-            assert!(StudyName::parse(&name.into()).is_err(), "{name}");
-        }
-        for name in ["depth-1", "tiefe_ä", "v1.2", "common"] {
-            assert!(StudyName::parse(&name.into()).is_ok(), "{name}");
-        }
-        assert_eq!(StudyName::readable("match @../A.toml:x=1", "0f").text(), "match-a-toml-x-1-0f");
     }
 }

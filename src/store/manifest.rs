@@ -115,22 +115,20 @@ impl Manifest {
 
     /// How `next` is a different study, a line for each setting.
     pub fn differences(&self, next: &Self) -> Vec<String> {
-        let names: BTreeSet<&String> = self.identity.keys().chain(next.identity.keys()).collect();
-        let describe = |name: &String| {
-            let [old, new] = [self, next].map(|manifest| manifest.identity.get(name).map_or("none", String::as_str));
-            // Of two long lists of settings, only those that differ are worth showing.
-            let own = |text: &str, other: &str| {
-                let parts: Vec<&str> =
-                    text.split([':', ',']).filter(|part| !other.split([':', ',']).any(|same| same == *part)).collect();
-                if parts.is_empty() || text.split(':').next() != other.split(':').next() {
-                    text.chars().take(60).collect()
-                } else {
-                    parts.join(",")
-                }
-            };
-            (old != new).then(|| format!("{name}: was {}, now {}", own(old, new), own(new, old)))
+        changes(&self.identity, &next.identity)
+    }
+
+    /// Why the files of `next` would not be these, in a few words.
+    pub fn reason_to_differ(&self, next: &Self) -> String {
+        let settings = |manifest: &Self| {
+            let text = |value: &serde_json::Value| value.to_string().replace('"', "");
+            manifest.settings.iter().map(|(name, value)| (name.clone(), text(value))).collect()
         };
-        names.into_iter().filter_map(describe).collect()
+        let typed = [self.differences(next), changes(&settings(self), &settings(next))]
+            .into_iter()
+            .find(|lines| !lines.is_empty());
+        let behind = || self.changed_input(next).map_or("a label changed".into(), |input| format!("{input} changed"));
+        typed.map_or_else(behind, |lines| lines.join("; "))
     }
 
     /// What changed behind the same settings, if anything did.
@@ -142,4 +140,22 @@ impl Manifest {
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
         self.matches.iter().map(|entry| &entry.key).chain(&self.logs)
     }
+}
+
+fn changes(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> Vec<String> {
+    // Of two long lists of settings, only those that differ are worth showing.
+    let own = |text: &str, other: &str| {
+        let parts: Vec<&str> =
+            text.split([':', ',']).filter(|part| !other.split([':', ',']).any(|same| same == *part)).collect();
+        if parts.is_empty() || !text.contains('=') || text.split(':').next() != other.split(':').next() {
+            text.chars().take(60).collect()
+        } else {
+            parts.join(",")
+        }
+    };
+    let describe = |name: &String| {
+        let [old, new] = [before, after].map(|settings| settings.get(name).map_or("none", String::as_str));
+        (old != new).then(|| format!("{name}: was {}, now {}", own(old, new), own(new, old)))
+    };
+    before.keys().chain(after.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(describe).collect()
 }

@@ -1,12 +1,19 @@
 //! `analyze`: what an agent makes of one position.
 
-use super::Lab;
-use crate::arena::{Analysis, Entrant, GameInfo, Snapshot};
+use std::sync::Arc;
+
+use super::exact::mover;
+use super::inquiry::Inquiry;
+use super::matches::Figures;
+use super::{Lab, Layout, Outline, Plan, Study};
+use crate::arena::{Analysis, AnyGame, Entrant, GameInfo, Snapshot};
 use crate::input::{Cell, Input, Result, Table};
-use crate::report::{count, significant};
-use crate::rules::{Turn, Worth};
+use crate::report::significant;
+use crate::rules::{PLY_LIMIT, Turn, Worth};
 use crate::spec::integer_flag;
 
+const MOVES_COLUMNS: [&str; 4] = ["move", "value", "nodes", "line"];
+const FEATURES_COLUMNS: [&str; 4] = ["feature", "count", "weight", "value"];
 /// In the `value` column, a forced win is this less its length in plies, which is beyond any evaluation.
 const WIN_VALUE: f64 = 1e9;
 
@@ -32,28 +39,32 @@ pub(crate) struct AnalyzeSettings {
 pub(crate) struct Analyzed {
     pub position: Snapshot,
     pub sentence: String,
-    /// `move, value, nodes, line`, best first.
+    /// Best first.
     pub moves: Table,
-    /// The same for people.
-    pub headline: Table,
     pub features: Table,
 }
 
 impl AnalyzeSettings {
-    pub fn analyze(&self, lab: &Lab) -> Result<Analyzed> {
+    fn resolve(&self, lab: &Lab) -> Result<(Arc<dyn AnyGame>, Entrant, u64)> {
         let game = lab.registry.game(&self.game)?;
         let agent = lab.agent(&self.agent, game.info())?.resolve(&*game)?;
         lab.check_memory([&agent].into_iter())?;
-        let seed = integer_flag("seed", &self.seed, 0..=u64::MAX)?.unwrap_or(1);
+        Ok((game, agent, integer_flag("seed", &self.seed, 0..=u64::MAX)?.unwrap_or(1)))
+    }
+
+    pub fn analyze(&self, lab: &Lab) -> Result<Analyzed> {
+        let (game, agent, seed) = self.resolve(lab)?;
         let mut analysis = game.analyze(&agent, &self.moves.clone().unwrap_or_default(), seed, &lab.stop)?;
         analysis.moves.sort_by(|a, b| number(b.worth).total_cmp(&number(a.worth)));
 
-        let (mut moves, mut headline) =
-            (Table::new(["move", "value", "nodes", "line"]), Table::new(["move", "value", "nodes", "line"]));
+        let mut moves = Table::new(MOVES_COLUMNS);
         for row in &analysis.moves {
-            let (name, line) = (Cell::from(row.name.as_str()), Cell::from(row.line.as_str()));
-            moves.push([name.clone(), Cell::rounded(number(row.worth), 6), row.nodes.into(), line.clone()]);
-            headline.push([name, words(row.worth).into(), count(row.nodes).into(), line]);
+            moves.push([
+                row.name.as_str().into(),
+                Cell::rounded(number(row.worth), 6),
+                row.nodes.into(),
+                row.line.as_str().into(),
+            ]);
         }
         if analysis.moves.is_empty() {
             moves.push([analysis.choice.as_str().into(), Cell::Empty, Cell::Empty, analysis.choice.as_str().into()]);
@@ -67,8 +78,44 @@ impl AnalyzeSettings {
             position: analysis.position,
             sentence,
             moves,
-            headline,
         })
+    }
+
+    /// [`Analyzed::moves`] for people. It is empty if the agent gave only its choice.
+    pub fn headline(moves: &Table) -> Table {
+        let mut table = Table::default();
+        for row in Figures::all(moves).filter(|row| row.number("value").is_some()) {
+            let text = |column: &str| (column.to_owned(), row.cell(column).clone());
+            table.push_named([
+                text("move"),
+                row.shown("value", "value", words),
+                row.shown_count("nodes"),
+                text("line"),
+            ]);
+        }
+        table
+    }
+}
+
+impl Study for AnalyzeSettings {
+    fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
+        let ((game, agent, seed), moves) = (self.resolve(lab)?, self.moves.clone().unwrap_or_default());
+        let position = game.replay(&moves, seed, 0)?.pop();
+        position.as_ref().map(|position| mover(game.info(), position.turn, &moves)).transpose()?;
+        let mut outline =
+            Outline::new("analyze", format!("{}: what {} sees", game.info().full_title(), agent.label), "", seed);
+        outline.set_game(game.info());
+        outline.set("agent", agent.spelled_out());
+        outline.set("moves", moves.text());
+        outline.set("seed", seed);
+        outline.depend_on(&format!("the agent `{}`", agent.label), &agent.fingerprint);
+        let settings = self.clone();
+        let answer = move |lab: &Lab| {
+            let Analyzed { sentence, moves, features, .. } = settings.analyze(lab)?;
+            Ok((vec![moves, features], vec![sentence]))
+        };
+        let layouts = vec![("summary", Layout::of(MOVES_COLUMNS)), ("features", Layout::of(FEATURES_COLUMNS))];
+        Ok(Box::new(Inquiry { outline, position, layouts, headline: Self::headline, answer: Box::new(answer) }))
     }
 }
 
@@ -80,21 +127,24 @@ fn number(worth: Worth) -> f64 {
     }
 }
 
-fn words(worth: Worth) -> String {
-    let forced = |result: &str, plies: Option<u32>| plies.map_or(result.into(), |plies| format!("{result} in {plies}"));
-    match worth {
-        Worth::Estimate(value) => significant(value),
-        Worth::Win(plies) => forced("win", plies),
-        Worth::Loss(plies) => forced("loss", plies),
+/// The inverse of [`number`].
+fn words(value: f64) -> String {
+    let result = if value > 0.0 { "win" } else { "loss" };
+    match WIN_VALUE - value.abs() {
+        0.0 => result.into(),
+        plies if plies.fract() == 0.0 && (0.0..=f64::from(PLY_LIMIT)).contains(&plies) => {
+            format!("{result} in {plies}")
+        }
+        _ => significant(value),
     }
 }
 
 /// The evaluation term by term, if the agent weighs the game's features.
 fn features(game: &GameInfo, agent: &Entrant, analysis: &Analysis) -> Table {
-    let (mut table, mut total) = (Table::new(["feature", "count", "weight", "value"]), 0.0);
+    let (mut table, mut total) = (Table::new(FEATURES_COLUMNS), 0.0);
     for (feature, &count) in game.features.iter().zip(&analysis.features) {
         let Some(weight) = agent.settings.optional_real(&format!("w.{}", feature.name)) else {
-            return Table::default();
+            return Table::new(FEATURES_COLUMNS);
         };
         table.push([
             feature.name.into(),

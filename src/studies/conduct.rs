@@ -1,130 +1,14 @@
 //! What is the same for every study: its name and lock, reusing a finished export, and writing a new one.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{Lab, present, samples};
-use crate::arena::GameInfo;
-use crate::input::{Error, Result, Table};
+use super::{Lab, Outline, Plan, Tables, present, samples};
+use crate::input::{Error, Result};
 use crate::report::chart::{Chart, to_png};
-use crate::report::page::Decision;
 use crate::report::{from_csv, to_csv};
-use crate::store::{BUILD, Export, FigureEntry, Folder, Key, Manifest, Store, StudyName};
-
-/// A study's settings.
-pub(crate) trait Study {
-    /// Checks everything that can be checked before the first game.
-    fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>>;
-}
-
-pub(crate) trait Plan {
-    fn outline(&self) -> &Outline;
-
-    /// For `--dry-run`: what would be done, and a sentence on how long it would take. It writes nothing.
-    fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)>;
-
-    /// Does what the store lacks. Files that are too long for [`Findings`] go straight to `export`.
-    fn run(&self, lab: &Lab, store: &Store, export: &mut Export, manifest: &mut Manifest) -> Result<Findings>;
-
-    /// The few columns that matter, set out for people.
-    fn headline(&self, tables: &Tables) -> Table;
-
-    /// A second table for people, shown above the headline.
-    fn details(&self, _tables: &Tables) -> Option<Table> {
-        None
-    }
-
-    /// What `--strict` goes by, if the study decides anything.
-    fn decision(&self, _tables: &Tables) -> Option<Decision> {
-        None
-    }
-}
-
-/// What is known of a study before it runs.
-#[derive(Default)]
-pub(crate) struct Outline {
-    pub title: String,
-    /// The readable part of the default name.
-    pub words: String,
-    /// Said before the first game.
-    pub notes: Vec<String>,
-    /// All but its name, command and results.
-    pub manifest: Manifest,
-}
-
-impl Outline {
-    pub fn new(study: &str, title: String, words: &str, seed: u64) -> Self {
-        let (plylab, build) = (env!("CARGO_PKG_VERSION").into(), BUILD.into());
-        let manifest =
-            Manifest { format: Manifest::FORMAT, plylab, build, study: study.into(), seed, ..Manifest::default() };
-        let mut outline = Self { title, words: format!("{study} {words}"), notes: Vec::new(), manifest };
-        outline.identify("study", study);
-        outline.identify("seed", seed);
-        outline
-    }
-
-    /// Records a setting, with its default filled in.
-    pub fn set(&mut self, name: &str, value: impl Into<serde_json::Value>) {
-        self.manifest.settings.insert(name.into(), value.into());
-    }
-
-    pub fn set_game(&mut self, game: &GameInfo) {
-        self.set("game", game.spelled_out());
-        self.identify("game", game.spelled_out());
-    }
-
-    /// Records something that would make this a different study if it changed.
-    pub fn identify(&mut self, name: &str, value: impl ToString) {
-        self.manifest.identity.insert(name.into(), value.to_string());
-    }
-
-    /// Records something that may change behind the same settings, and has the games played anew if it does.
-    pub fn depend_on(&mut self, input: &str, fingerprint: &str) {
-        self.manifest.inputs.insert(input.into(), blake3::hash(fingerprint.as_bytes()).to_hex()[..16].into());
-    }
-
-    pub fn default_name(&self) -> StudyName {
-        StudyName::readable(
-            &self.words,
-            &blake3::hash(format!("{:?}", self.manifest.identity).as_bytes()).to_hex()[..6],
-        )
-    }
-}
-
-/// A study's tables, each saved as `NAME.csv`.
-#[derive(Clone, Default)]
-pub(crate) struct Tables(BTreeMap<String, Table>);
-
-impl Tables {
-    pub fn with_summary(summary: Table) -> Self {
-        Self::default().and("summary", summary)
-    }
-
-    pub fn and(mut self, name: &str, table: Table) -> Self {
-        self.0.insert(name.into(), table);
-        self
-    }
-
-    /// An empty table if there is none of that name.
-    pub fn get(&self, name: &str) -> &Table {
-        static EMPTY: Table = Table::EMPTY;
-        self.0.get(name).unwrap_or(&EMPTY)
-    }
-
-    pub fn summary(&self) -> &Table {
-        self.get("summary")
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Findings {
-    pub tables: Tables,
-    pub charts: Vec<Chart>,
-    pub verdict: Vec<String>,
-    pub warnings: Vec<String>,
-}
+use crate::store::{Export, FigureEntry, Folder, Key, Manifest, Store, StudyName, is_intact};
 
 /// A finished study, whether just run or found.
 pub(crate) struct Results {
@@ -144,23 +28,16 @@ pub(crate) fn conduct(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Re
     manifest.digest = digest(plan.outline(), wanted);
 
     if let Some(previous) = export.previous() {
-        // An export with charts serves a run that wants none, and keeps them.
-        let serves = |&extent: &Extent| extent >= wanted && digest(plan.outline(), extent) == previous.digest;
-        if [Extent::Data, Extent::Charts, Extent::Page].iter().any(serves) && export.is_intact() {
+        if let Some(results) = stored(plan, previous, name, lab)? {
             lab.monitor.note("these results are stored already, so nothing was played");
-            return Ok(Results {
-                tables: stored_tables(previous, &export)?,
-                manifest: previous.clone(),
-                data,
-                reports,
-            });
+            return Ok(results);
         }
         compare(previous, &manifest, lab)?;
     }
     plan.outline().notes.iter().for_each(|note| lab.monitor.note(note));
 
     let findings = plan.run(lab, &store, &mut export, &mut manifest)?;
-    for (name, table) in &findings.tables.0 {
+    for (name, table) in findings.tables.iter() {
         export.write(Folder::Data, &format!("{name}.csv"), to_csv(table).as_bytes())?;
         manifest.tables.push(name.clone());
     }
@@ -202,10 +79,44 @@ fn digest(outline: &Outline, extent: Extent) -> String {
     Key::new([format!("{:?}", outline.manifest), format!("{extent:?}")]).text().into()
 }
 
-fn stored_tables(manifest: &Manifest, export: &Export) -> Result<Tables> {
-    manifest.tables.iter().try_fold(Tables::default(), |tables, name| {
-        let path = export.folder(Folder::Data).join(format!("{name}.csv"));
-        Ok(tables.and(name, from_csv(&std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?)?))
+/// The results of the last export, if they are those that `plan` would give.
+fn stored(plan: &dyn Plan, previous: &Manifest, name: &StudyName, lab: &Lab) -> Result<Option<Results>> {
+    if !is_current(plan, previous, lab) || !is_intact(previous, &lab.dir, name) {
+        return Ok(None);
+    }
+    let [data, reports] = [Folder::Data, Folder::Reports].map(|folder| folder.of(&lab.dir, name));
+    let tables = previous.tables.iter().try_fold(Tables::default(), |tables, name| {
+        let path = data.join(format!("{name}.csv"));
+        Ok::<_, Error>(
+            tables.and(name, from_csv(&std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?)?),
+        )
+    })?;
+    Ok(Some(Results { manifest: previous.clone(), tables, data, reports }))
+}
+
+/// An export with charts serves a run that wants none, and keeps them.
+fn is_current(plan: &dyn Plan, previous: &Manifest, lab: &Lab) -> bool {
+    let serves = |&extent: &Extent| extent >= Extent::of(lab) && digest(plan.outline(), extent) == previous.digest;
+    [Extent::Data, Extent::Charts, Extent::Page].iter().any(serves)
+}
+
+/// How a study's export stands to its plan.
+pub(crate) enum Standing {
+    Fresh(Box<Results>),
+    /// With the reason.
+    Stale(String),
+    Missing,
+}
+
+/// It takes no lock, and writes nothing.
+pub(crate) fn standing(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Standing> {
+    let Some(previous) = Manifest::read(&Folder::Data.of(&lab.dir, name))? else { return Ok(Standing::Missing) };
+    Ok(match stored(plan, &previous, name, lab)? {
+        Some(results) => Standing::Fresh(Box::new(results)),
+        None if is_current(plan, &previous, lab) => {
+            Standing::Stale("a file of its results is missing or altered".into())
+        }
+        None => Standing::Stale(previous.reason_to_differ(&plan.outline().manifest)),
     })
 }
 

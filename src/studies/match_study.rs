@@ -5,7 +5,7 @@ use super::matches::{
     warnings,
 };
 use super::sequential::{SequentialTest, SprtFlags};
-use super::{Decision, Findings, Lab, Outline, Plan, RoundFlags, Schedule, Study, Tables};
+use super::{Decision, Findings, Lab, Layouts, Outline, Plan, RoundFlags, Schedule, Study, Tables};
 use crate::arena::Entrant;
 use crate::input::{Input, Result, Table};
 use crate::report::{counted, points};
@@ -34,7 +34,7 @@ impl Study for MatchSettings {
         let game = lab.registry.game(&self.game)?;
         let info = game.info();
         let sprt = self.sprt.check_for(info)?;
-        let rules = self.rounds.check(if sprt.is_some() { 200_000 } else { 1_000 })?;
+        let rules = self.rounds.check(if sprt.is_some() { 200_000 } else { 1_000 })?.capped(lab.most_games);
         let (mut agents, identities) = lab.entrants(&self.agents, &*game)?;
 
         let labels: Vec<&str> = agents.iter().map(|agent| agent.label.as_str()).collect();
@@ -70,6 +70,11 @@ struct MatchPlan {
 impl Plan for MatchPlan {
     fn outline(&self) -> &Outline {
         &self.outline
+    }
+
+    fn layouts(&self, _: &Lab) -> Result<Layouts> {
+        let test = self.sprt.iter().flat_map(|&sprt| SequentialTest::new(sprt, 1).cells()).collect();
+        Ok(self.schedule.layouts(&summarise(&self.schedule, &self.schedule.blank_tallies(), &test), &[]))
     }
 
     fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)> {

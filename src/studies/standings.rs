@@ -8,6 +8,8 @@ use crate::stats::{Meeting, Rating, Sample, rate};
 
 /// The fit takes time by the cube of this.
 pub(super) const MOST_PLAYERS: usize = 500;
+pub(super) const COLUMNS: [&str; 10] =
+    ["agent", "elo", "elo_low", "elo_high", "games", "wins", "draws", "losses", "score", "group"];
 
 /// All that happened between two players, seen from the first.
 #[derive(Clone, Default)]
@@ -49,8 +51,7 @@ impl<'a> Standings<'a> {
 
     /// `ratings.csv`.
     pub fn table(&self) -> Table {
-        let mut table =
-            Table::new(["agent", "elo", "elo_low", "elo_high", "games", "wins", "draws", "losses", "score", "group"]);
+        let mut table = Table::new(COLUMNS);
         for &player in &self.order {
             let mut results = [0; 3];
             for record in self.records.iter().filter(|record| record.players.contains(&player)) {

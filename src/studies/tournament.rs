@@ -3,7 +3,7 @@
 use super::match_study::summarise;
 use super::matches::{Pairing, seat_caveat, tell_apart, warnings};
 use super::standings::{Record, Standings, find_anchor};
-use super::{Findings, Lab, Outline, Plan, RoundFlags, Schedule, Study, Tables};
+use super::{Findings, Lab, Layout, Layouts, Outline, Plan, RoundFlags, Schedule, Study, Tables};
 use crate::arena::Entrant;
 use crate::input::{Error, Input, Result, Table};
 use crate::report::counted;
@@ -34,7 +34,7 @@ pub(crate) struct TournamentSettings {
 impl Study for TournamentSettings {
     fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
         let game = lab.registry.game(&self.game)?;
-        let (info, rules) = (game.info(), self.rounds.check(1_000)?);
+        let (info, rules) = (game.info(), self.rounds.check(1_000)?.capped(lab.most_games));
         if info.seats != 2 {
             let error = self.game.error(format!("ratings need exactly two seats, and this game has {}", info.seats));
             return Err(error.with_help("`plylab match` compares agents by win rate"));
@@ -93,6 +93,13 @@ struct TournamentPlan {
 impl Plan for TournamentPlan {
     fn outline(&self) -> &Outline {
         &self.outline
+    }
+
+    fn layouts(&self, _: &Lab) -> Result<Layouts> {
+        let mut ratings = Table::new(super::standings::COLUMNS);
+        self.names.iter().for_each(|name| ratings.push([name.as_str().into()]));
+        let summary = summarise(&self.schedule, &self.schedule.blank_tallies(), &Vec::new());
+        Ok([self.schedule.layouts(&summary, &[]), vec![("ratings", Layout::with_keys(&ratings, &["agent"]))]].concat())
     }
 
     fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)> {

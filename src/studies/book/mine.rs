@@ -12,7 +12,10 @@ use crate::rules::Turn;
 use crate::stats::{Confidence, Sample};
 use crate::store::{Export, Manifest, Store};
 use crate::studies::results_file::{Duplicates, read_score};
-use crate::studies::{Findings, Lab, Outline, Plan, Tables};
+use crate::studies::{Findings, Lab, Layout, Layouts, Outline, Plan, Tables};
+
+const BOOK_COLUMNS: [&str; 5] = ["moves", "move", "weight", "games", "score"];
+const SUMMARY_COLUMNS: [&str; 3] = ["ply", "positions", "moves"];
 
 /// For each start of a game, the scores of each seat in the games that began so.
 type Starts = BTreeMap<Vec<String>, Vec<Sample>>;
@@ -26,7 +29,8 @@ pub(super) fn plan(
 ) -> Result<Box<dyn Plan>> {
     let (info, mut starts) = (game.info(), Starts::new());
     let mut duplicates = Duplicates::among(logs.len());
-    logs.iter().try_for_each(|log| read(lab, &*game, log, plies as usize, &mut starts, &mut duplicates))?;
+    let mut written = logs.iter().filter(|log| !lab.scope.is_pending(log.text()));
+    written.try_for_each(|log| read(lab, &*game, log, plies as usize, &mut starts, &mut duplicates))?;
     let paths: Vec<&str> = logs.iter().map(Input::text).collect();
     let mut outline = Outline::new(
         "book",
@@ -169,6 +173,10 @@ impl Plan for MinePlan {
         &self.outline
     }
 
+    fn layouts(&self, _: &Lab) -> Result<Layouts> {
+        Ok(vec![("summary", Layout::of(SUMMARY_COLUMNS)), ("book", Layout::of(BOOK_COLUMNS))])
+    }
+
     fn preview(&self, _: &Lab, _: &Store) -> Result<(Table, String)> {
         let mut table = Table::new(["games", "distinct_starts"]);
         table.push([self.starts.values().map(|scores| scores[0].size()).sum::<f64>().into(), self.starts.len().into()]);
@@ -176,8 +184,7 @@ impl Plan for MinePlan {
     }
 
     fn run(&self, lab: &Lab, _: &Store, export: &mut Export, _: &mut Manifest) -> Result<Findings> {
-        let (mut book, mut summary) =
-            (Table::new(["moves", "move", "weight", "games", "score"]), Table::new(["ply", "positions", "moves"]));
+        let (mut book, mut summary) = (Table::new(BOOK_COLUMNS), Table::new(SUMMARY_COLUMNS));
         let mut layer: BTreeMap<u64, Position> = BTreeMap::from([(0, self.starts.iter().collect())]);
         for ply in 0..self.plies {
             let (mut next, mut positions, moves_before) = (BTreeMap::new(), 0usize, book.rows().len());

@@ -10,8 +10,10 @@ use crate::report::count;
 use crate::rules::Turn;
 use crate::store::{Export, Key, Manifest, Store};
 use crate::studies::tasks::{Task, estimate_time, run_tasks};
-use crate::studies::{Findings, Lab, Outline, Plan, Tables};
+use crate::studies::{Findings, Lab, Layout, Layouts, Outline, Plan, Tables};
 
+const BOOK_COLUMNS: [&str; 3] = ["moves", "move", "weight"];
+const SUMMARY_COLUMNS: [&str; 4] = ["ply", "positions", "moves", "nodes"];
 const MOST_POSITIONS: usize = 1_000_000;
 
 #[derive(Clone, Copy)]
@@ -135,6 +137,10 @@ impl Plan for SizedPlan {
         &self.plan.outline
     }
 
+    fn layouts(&self, _: &Lab) -> Result<Layouts> {
+        Ok(vec![("summary", Layout::of(SUMMARY_COLUMNS)), ("book", Layout::of(BOOK_COLUMNS))])
+    }
+
     fn preview(&self, lab: &Lab, _: &Store) -> Result<(Table, String)> {
         let SearchPlan { game, agent, seed, .. } = &self.plan;
         let mut table = Table::new(["positions", "resolved"]);
@@ -145,8 +151,7 @@ impl Plan for SizedPlan {
 
     fn run(&self, lab: &Lab, store: &Store, export: &mut Export, manifest: &mut Manifest) -> Result<Findings> {
         let SearchPlan { game, agent, seed, outline, .. } = &self.plan;
-        let (mut book, mut summary) =
-            (Table::new(["moves", "move", "weight"]), Table::new(["ply", "positions", "moves", "nodes"]));
+        let (mut book, mut summary) = (Table::new(BOOK_COLUMNS), Table::new(SUMMARY_COLUMNS));
         let progress = lab.progress(self.positions.len() as u64, "position");
         self.plan.walk(lab, |ply, lines| {
             let key = Key::new([

@@ -5,6 +5,7 @@ mod positions;
 mod solve;
 
 pub(crate) use audit::AuditSettings;
+pub(super) use positions::mover;
 pub(crate) use solve::SolveSettings;
 
 use crate::arena::Limits;

@@ -2,19 +2,24 @@
 
 use std::path::Path;
 
-use crate::arena::{AnyGame, Position};
+use crate::arena::{AnyGame, GameInfo, Position};
 use crate::input::{Input, Result, TextFile};
 use crate::rules::{Seat, Turn};
 
 /// The moves as the game writes them, and the seat that is then to move.
 pub(super) fn open_position(game: &dyn AnyGame, typed: &Input) -> Result<(String, Seat)> {
     let Position { moves, turn } = game.exact().position(typed)?;
+    Ok((moves, mover(game.info(), turn, typed)?))
+}
+
+/// The seat that is to move after the `typed` moves, which must leave one.
+pub(in crate::studies) fn mover(game: &GameInfo, turn: Turn, typed: &Input) -> Result<Seat> {
     match turn {
-        Turn::Seat(seat) => Ok((moves, seat)),
+        Turn::Seat(seat) => Ok(seat),
         Turn::Chance => Err(typed.error("the dice are to be rolled here").with_help("end the moves with a roll")),
         Turn::Over(outcome) => {
-            let winner = (0..game.info().seats).map(Seat::new).find(|&seat| outcome.is_won_by(seat));
-            let winner = winner.map_or("nobody".into(), |seat| game.info().seat_name(seat));
+            let winner = (0..game.seats).map(Seat::new).find(|&seat| outcome.is_won_by(seat));
+            let winner = winner.map_or("nobody".into(), |seat| game.seat_name(seat));
             let message = format!("the game is over after these moves, and {winner} has won");
             Err(typed.error(message).with_help("leave out the last one"))
         }

@@ -1,13 +1,18 @@
 //! `solve`: the exact value of positions, or whether anything beats an agent.
 
+use std::sync::Arc;
+
 use super::SolverFlags;
 use super::positions::{open_position, read_positions};
-use crate::arena::{AnyGame, Challenge, Flow, Job, Sink, Solved, Work, execute, frames};
+use crate::arena::{AnyGame, Challenge, Entrant, Flow, Job, Sink, Solved, Work, execute, frames};
 use crate::input::{Input, Result, Table};
 use crate::report::{count, counted};
 use crate::rules::{Fate, Seat, SolverInfo};
-use crate::studies::Lab;
+use crate::studies::inquiry::Inquiry;
+use crate::studies::{Lab, Layout, Outline, Plan, Study};
 
+const SOLVED_COLUMNS: [&str; 5] = ["moves", "result", "plies", "best", "nodes"];
+const CHALLENGE_COLUMNS: [&str; 5] = ["seat", "beaten", "plies", "moves", "nodes"];
 /// The default budget of `--against`, for each seat.
 const CHALLENGE_POSITIONS: u64 = 5_000_000;
 
@@ -41,12 +46,17 @@ pub(crate) struct Solutions {
 }
 
 impl SolveSettings {
-    pub fn solve(&self, lab: &Lab) -> Result<Solutions> {
+    fn solvable_game(&self, lab: &Lab) -> Result<(Arc<dyn AnyGame>, SolverInfo)> {
         let game = lab.registry.game(&self.game)?;
         let Some(solver) = game.info().solver else {
             let message = format!("{} has no solver, which needs two seats, no dice and no secrets", game.info().name);
             return Err(self.game.error(message).with_help("`plylab analyze` shows what an agent makes of a position"));
         };
+        Ok((game, solver))
+    }
+
+    pub fn solve(&self, lab: &Lab) -> Result<Solutions> {
+        let (game, solver) = self.solvable_game(lab)?;
         match (&self.positions, &self.against) {
             (Some(path), _) => self.solve_file(lab, &*game, solver, path),
             (None, Some(agent)) => self.challenge(lab, &*game, agent),
@@ -92,15 +102,10 @@ impl SolveSettings {
     }
 
     fn challenge(&self, lab: &Lab, game: &dyn AnyGame, typed: &Input) -> Result<Solutions> {
-        let agent = lab.agent(typed, game.info())?.resolve(game)?;
-        if agent.is_timed() {
-            let error = typed.error(format!("`{}` is not deterministic: its moves depend on the clock", agent.label));
-            return Err(error.with_help("give it depth= or nodes= in place of ms="));
-        }
-        lab.check_memory([&agent].into_iter())?;
+        let agent = defender(lab, game, typed)?;
         let (moves, _) = open_position(game, &self.moves.clone().unwrap_or_default())?;
         let work = game.exact().challenges(&agent, &moves, self.solver.limits(CHALLENGE_POSITIONS)?);
-        let (mut table, mut verdict) = (Table::new(["seat", "beaten", "plies", "moves", "nodes"]), Vec::new());
+        let (mut table, mut verdict) = (Table::new(CHALLENGE_COLUMNS), Vec::new());
         for (index, found) in collect(lab, &*work, 2, Challenge::decode)?.into_iter().enumerate() {
             let (plies, positions) = (found.safe_plies + 1, counted(found.positions, "position"));
             let (word, finding) = match found.is_beaten {
@@ -122,6 +127,43 @@ impl SolveSettings {
     }
 }
 
+impl Study for SolveSettings {
+    fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
+        let ((game, solver), typed) = (self.solvable_game(lab)?, self.moves.clone().unwrap_or_default());
+        let agent = self.against.as_ref().map(|agent| defender(lab, &*game, agent)).transpose()?;
+        let subject = agent.as_ref().map_or("perfect play".into(), |agent| format!("can {} be beaten?", agent.label));
+        let mut outline = Outline::new("solve", format!("{}: {subject}", game.info().full_title()), "", 0);
+        outline.set_game(game.info());
+        let limits = self.solver.limits(if agent.is_some() { CHALLENGE_POSITIONS } else { solver.budgets.solve })?;
+        outline.set("nodes", limits.nodes);
+        outline.set("table_mb", limits.bytes >> 20);
+        outline.set("moves", open_position(&*game, &typed)?.0);
+        if let Some(path) = &self.positions {
+            outline.depend_on(path.text(), &read_positions(&*game, path)?.join("\n"));
+        }
+        if let Some(agent) = &agent {
+            outline.set("against", agent.spelled_out());
+            outline.depend_on(&format!("the agent `{}`", agent.label), &agent.fingerprint);
+        }
+        let position = game.replay(&typed, 1, 0)?.pop().filter(|_| self.positions.is_none() && agent.is_none());
+        let layouts = vec![("summary", Layout::of(if agent.is_some() { CHALLENGE_COLUMNS } else { SOLVED_COLUMNS }))];
+        let settings = self.clone();
+        let answer = move |lab: &Lab| settings.solve(lab).map(|found| (vec![found.table], found.verdict));
+        Ok(Box::new(Inquiry { outline, position, layouts, headline: Table::clone, answer: Box::new(answer) }))
+    }
+}
+
+/// The agent of `--against`.
+fn defender(lab: &Lab, game: &dyn AnyGame, typed: &Input) -> Result<Entrant> {
+    let agent = lab.agent(typed, game.info())?.resolve(game)?;
+    if agent.is_timed() {
+        let error = typed.error(format!("`{}` is not deterministic: its moves depend on the clock", agent.label));
+        return Err(error.with_help("give it depth= or nodes= in place of ms="));
+    }
+    lab.check_memory([&agent].into_iter())?;
+    Ok(agent)
+}
+
 fn why_unknown(solver: SolverInfo, nodes: u64) -> String {
     let nodes = counted(nodes, "node");
     if solver.finds_only_wins {
@@ -132,7 +174,7 @@ fn why_unknown(solver: SolverInfo, nodes: u64) -> String {
 }
 
 fn solved_table(lines: &[String], solved: &[Solved]) -> Table {
-    let mut table = Table::new(["moves", "result", "plies", "best", "nodes"]);
+    let mut table = Table::new(SOLVED_COLUMNS);
     for (line, solved) in lines.iter().zip(solved) {
         let result = solved.fate.map_or("unknown", Fate::word);
         table.push([

@@ -6,7 +6,7 @@ use crate::rules::{MAX_SEATS, PLY_LIMIT, Seat};
 use crate::spec::integer_flag;
 use crate::studies::Outline;
 
-const MOST_GAMES: u64 = 1_000_000_000;
+pub(crate) const MOST_GAMES: u64 = 1_000_000_000;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Rounds")]
@@ -64,6 +64,10 @@ impl RoundFlags {
 }
 
 impl RoundRules {
+    pub fn capped(self, most_games: u64) -> Self {
+        Self { games: self.games.min(most_games), ..self }
+    }
+
     pub fn opening_rule(&self, game: &GameInfo, with_book: bool) -> OpeningRule {
         let plies = if with_book { game.opening_plies_with_book } else { game.opening_plies };
         self.openings.clone().unwrap_or(OpeningRule::Random { plies })

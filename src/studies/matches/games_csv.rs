@@ -14,20 +14,33 @@ pub(super) struct GamesCsv {
     counters: Vec<&'static str>,
 }
 
+fn most_seats(matches: &[Match]) -> usize {
+    matches.iter().map(|planned| planned.info().seats).max().unwrap_or(1)
+}
+
+fn all_counters(matches: &[Match]) -> Vec<&'static str> {
+    let mut counters = Vec::new();
+    for counter in matches.iter().flat_map(Match::counters) {
+        if !counters.contains(&counter.name) {
+            counters.push(counter.name);
+        }
+    }
+    counters
+}
+
+pub(super) fn columns(matches: &[Match]) -> Vec<String> {
+    let (by_seat, seats) =
+        (["seat", "score", "nodes", "book"].into_iter().chain(all_counters(matches)), most_seats(matches));
+    let by_seat = by_seat.flat_map(|name| (1..=seats).map(move |seat| format!("{name}{seat}")));
+    let last = ["plies", "opening_plies", "ending", "repeat", "moves"].map(String::from);
+    ["match", "game", "round"].map(String::from).into_iter().chain(by_seat).chain(last).collect()
+}
+
 impl GamesCsv {
     pub fn new(export: &Export, matches: &[Match]) -> Result<Self> {
-        let seats = matches.iter().map(|planned| planned.info().seats).max().unwrap_or(1);
-        let mut counters = Vec::new();
-        for counter in matches.iter().flat_map(Match::counters) {
-            if !counters.contains(&counter.name) {
-                counters.push(counter.name);
-            }
-        }
-        let by_seat = ["seat", "score", "nodes", "book"].iter().chain(&counters);
-        let by_seat: String = by_seat.flat_map(|name| (1..=seats).map(move |seat| format!("{name}{seat},"))).collect();
         let mut file = export.create(Folder::Data, "games.csv")?;
-        file.write(format!("match,game,round,{by_seat}plies,opening_plies,ending,repeat,moves\n").as_bytes())?;
-        Ok(Self { file, seats, counters })
+        file.write(format!("{}\n", columns(matches).join(",")).as_bytes())?;
+        Ok(Self { file, seats: most_seats(matches), counters: all_counters(matches) })
     }
 
     pub fn rows_of(&mut self, number: u64, planned: &Match) -> Rows<'_> {

@@ -11,8 +11,8 @@ mod warnings;
 mod wording;
 
 pub(super) use charts::{Strength, match_charts};
-pub(crate) use flags::RoundFlags;
 pub(super) use flags::RoundRules;
+pub(crate) use flags::{MOST_GAMES, RoundFlags};
 pub(crate) use schedule::Schedule;
 pub(super) use schedule::{Match, Pairing, tell_apart};
 pub(super) use summary::{Cells, Figures, interval_cells, strength_cells, summary_row};

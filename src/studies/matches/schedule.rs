@@ -13,7 +13,7 @@ use crate::rules::Counter;
 use crate::spec::MOST_MATCHES;
 use crate::store::{AgentEntry, Export, Key, MatchEntry, Store};
 use crate::studies::tasks::{Task, Watch, estimate_time, run_tasks};
-use crate::studies::{Lab, Outline};
+use crate::studies::{Lab, Layout, Layouts, Outline};
 
 /// Who plays what.
 pub(crate) struct Pairing {
@@ -160,6 +160,17 @@ impl Schedule {
 
     pub fn entries(&self) -> Vec<MatchEntry> {
         self.matches.iter().zip(1..).map(|(planned, number)| planned.entry(number)).collect()
+    }
+
+    /// Of no games, to learn the columns of a summary from.
+    pub fn blank_tallies(&self) -> Vec<Tally> {
+        self.matches.iter().map(|planned| Tally::new(planned, 0)).collect()
+    }
+
+    /// `summary` is made from [`Self::blank_tallies`]. Its rows are named by the usual columns, and by `keys`.
+    pub fn layouts(&self, summary: &Table, keys: &[&str]) -> Layouts {
+        let summary = Layout::with_keys(summary, &[keys, &["agent", "opponent", "match"]].concat());
+        vec![("summary", summary), ("games", Layout::of(super::games_csv::columns(&self.matches)))]
     }
 
     /// `8-ply openings, seed 1`, for the subtitles of charts.

@@ -6,8 +6,8 @@ mod ranking;
 
 pub(super) use self::grid::{Grid, GridPoint};
 use self::ranking::Ranking;
-use super::matches::{Figures, Pairing, summary_row, warnings};
-use super::{Findings, Lab, Outline, Plan, RoundFlags, Schedule, Study, Tables};
+use super::matches::{Figures, Pairing, Tally, summary_row, warnings};
+use super::{Findings, Lab, Layouts, Outline, Plan, RoundFlags, Schedule, Study, Tables};
 use crate::arena::Entrant;
 use crate::input::{Cell, Input, Result, Table};
 use crate::store::{Export, Manifest, Store};
@@ -57,7 +57,7 @@ impl SweepSettings {
 impl Study for SweepSettings {
     fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
         let grid = Grid::new(lab, &self.game, &self.agent, &self.vary)?;
-        let rules = self.rounds.check(1_000)?;
+        let rules = self.rounds.check(1_000)?.capped(lab.most_games);
         let (info, opponent) = (grid.points[0].game.info(), self.opponent(lab, &grid.points[0])?);
 
         let varies_game = grid.dimensions.iter().any(|dimension| dimension.name.starts_with("game."));
@@ -91,9 +91,26 @@ struct SweepPlan {
     schedule: Schedule,
 }
 
+impl SweepPlan {
+    fn summary(&self, tallies: &[Tally], ranking: &Ranking) -> Table {
+        let mut summary = Table::default();
+        for (index, (planned, tally)) in self.schedule.matches.iter().zip(tallies).enumerate() {
+            let keys = self.grid.cells(&self.grid.points[index]);
+            summary.push_named([summary_row(index + 1, planned, tally, 0, keys), ranking.cells(index)].concat());
+        }
+        summary
+    }
+}
+
 impl Plan for SweepPlan {
     fn outline(&self) -> &Outline {
         &self.outline
+    }
+
+    fn layouts(&self, _: &Lab) -> Result<Layouts> {
+        let tallies = self.schedule.blank_tallies();
+        let keys: Vec<&str> = self.grid.dimensions.iter().map(|dimension| dimension.name.as_str()).collect();
+        Ok(self.schedule.layouts(&self.summary(&tallies, &Ranking::new(&tallies)), &keys))
     }
 
     fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)> {
@@ -104,11 +121,7 @@ impl Plan for SweepPlan {
         self.schedule.play(lab, store)?;
         let tallies = self.schedule.tally(lab, store, export, u64::MAX)?;
         let ranking = Ranking::new(&tallies);
-        let mut summary = Table::default();
-        for (index, (planned, tally)) in self.schedule.matches.iter().zip(&tallies).enumerate() {
-            let keys = self.grid.cells(&self.grid.points[index]);
-            summary.push_named([summary_row(index + 1, planned, tally, 0, keys), ranking.cells(index)].concat());
-        }
+        let summary = self.summary(&tallies, &ranking);
         Ok(Findings {
             charts: charts::draw(self, &summary, &ranking),
             verdict: ranking.verdict(self, &summary),

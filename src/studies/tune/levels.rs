@@ -4,12 +4,13 @@
 
 use super::gym::{Bout, Gym};
 use super::{Tune, charts};
+use crate::arena::Entrant;
 use crate::input::{Cell, Result, Table};
 use crate::report::{percent, significant};
 use crate::stats::{Estimate, Reading, Sample, crossing};
 use crate::store::{Export, Folder, Manifest, Store};
-use crate::studies::matches::{Figures, interval_cells, rate_phrase, summary_row, warnings};
-use crate::studies::{Findings, Lab, Outline, Plan, Tables};
+use crate::studies::matches::{Cells, Figures, interval_cells, rate_phrase, summary_row, warnings};
+use crate::studies::{Findings, Lab, Layout, Layouts, Outline, Plan, Tables};
 
 /// The first pass spreads this many readings over the range. Each later one reads where the curve meets each target.
 const FIRST_READINGS: u64 = 5;
@@ -60,6 +61,15 @@ impl LevelsPlan {
         self.targets.iter().map(|&target| parameter.value(way * crossing(&readings, target))).collect()
     }
 
+    fn table_of(&self, level: Entrant) -> Vec<Entrant> {
+        [level].into_iter().chain(self.tune.subject.pool.first().cloned()).collect()
+    }
+
+    fn keys(&self, target: f64, value: f64, standing: &str) -> Cells {
+        let name = self.tune.subject.parameters.0[0].name.clone();
+        vec![("target".into(), target.into()), (name, value.into()), ("note".into(), standing.into())]
+    }
+
     fn standing(&self, target: f64, value: f64, score: Option<Estimate>) -> &'static str {
         let parameter = &self.tune.subject.parameters.0[0];
         match score {
@@ -73,6 +83,21 @@ impl LevelsPlan {
 impl Plan for LevelsPlan {
     fn outline(&self) -> &Outline {
         &self.tune.outline
+    }
+
+    fn layouts(&self, lab: &Lab) -> Result<Layouts> {
+        let (subject, mut summary) = (&self.tune.subject, Table::default());
+        let table = |label: String| {
+            let mut level = subject.start.clone();
+            level.label = label;
+            self.table_of(level)
+        };
+        let schedule = self.tune.closing_schedule(lab, self.agent_files().into_iter().map(table).collect(), 1)?;
+        for (index, (planned, tally)) in schedule.matches.iter().zip(schedule.blank_tallies()).enumerate() {
+            summary.push_named(summary_row(index + 1, planned, &tally, 0, self.keys(self.targets[index], 0.0, "")));
+        }
+        let history = Layout::of(["step", &subject.parameters.0[0].name, "games", "score", "score_low", "score_high"]);
+        Ok([schedule.layouts(&summary, &["target"]), vec![("history", history)]].concat())
     }
 
     fn preview(&self, lab: &Lab, _: &Store) -> Result<(Table, String)> {
@@ -96,15 +121,10 @@ impl Plan for LevelsPlan {
         }
         drop(progress);
 
-        let mut tables = Vec::new();
-        for (&value, level) in values.iter().zip(1..) {
-            tables.push(
-                [tune.save(&format!("level{level}"), &[value], export)?]
-                    .into_iter()
-                    .chain(subject.pool.first().cloned())
-                    .collect(),
-            );
-        }
+        let files = values.iter().zip(self.agent_files());
+        let tables = files
+            .map(|(&value, file)| Ok(self.table_of(tune.save(&file, &[value], export)?)))
+            .collect::<Result<_>>()?;
         let schedule = tune.closing_schedule(lab, tables, (tune.rounds - searched) / levels)?;
         schedule.play(lab, store)?;
         let tallies = schedule.tally(lab, store, export, u64::MAX)?;
@@ -114,12 +134,7 @@ impl Plan for LevelsPlan {
         for (index, (planned, tally)) in schedule.matches.iter().zip(&tallies).enumerate() {
             let (target, value, score) = (self.targets[index], values[index], tally.agents[0].score.estimate());
             let standing = self.standing(target, value, score);
-            let keys = vec![
-                ("target".into(), target.into()),
-                (parameter.name.clone(), value.into()),
-                ("note".into(), standing.into()),
-            ];
-            summary.push_named(summary_row(index + 1, planned, tally, 0, keys));
+            summary.push_named(summary_row(index + 1, planned, tally, 0, self.keys(target, value, standing)));
             let (level, scored) = (planned.label(0), score.map(rate_phrase).unwrap_or_default());
             let found = format!("`{level}`, with {}={value}, scores {scored} on a fresh seed", parameter.name);
             verdict.push(match standing {
@@ -163,6 +178,10 @@ impl Plan for LevelsPlan {
             verdict,
             warnings: warnings(&schedule.matches, &tallies),
         })
+    }
+
+    fn agent_files(&self) -> Vec<String> {
+        (1..=self.targets.len()).map(|level| format!("level{level}")).collect()
     }
 
     fn headline(&self, tables: &Tables) -> Table {

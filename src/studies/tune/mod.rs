@@ -66,15 +66,24 @@ struct Tune {
 impl Study for TuneSettings {
     fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
         let mut tune = self.prepare(lab)?;
-        if let Some(typed) = &self.target {
-            let targets = self.targets(typed, &tune.subject)?;
-            self.check_budget(&tune, levels::least_rounds(targets.len()))?;
+        let targets = self.target.as_ref().map(|typed| self.targets(typed, &tune.subject)).transpose()?;
+        let least_rounds = match &targets {
+            Some(targets) => levels::least_rounds(targets.len()),
+            None => strength::least_rounds(tune.subject.parameters.0.len()),
+        };
+        self.check_budget(&tune, least_rounds)?;
+        let most_games = lab.most_games.max(least_rounds * tune.subject.games_a_round());
+        if tune.rules.games > most_games {
+            let rounds =
+                RoundFlags { games: Some(self.agent.with_text(most_games.to_string())), ..self.rounds.clone() };
+            return Self { rounds, ..self.clone() }.plan(lab);
+        }
+        if let Some(targets) = targets {
             tune.outline.set("target", targets.clone());
             tune.outline.identify("target", format!("{targets:?}"));
             return Ok(Box::new(levels::LevelsPlan { tune, targets }));
         }
         let chain = self.chain(&tune.subject)?;
-        self.check_budget(&tune, strength::least_rounds(tune.subject.parameters.0.len()))?;
         let names = chain.iter().map(|method| method.name()).collect::<Vec<_>>().join(",");
         tune.outline.set("method", names.clone());
         tune.outline.identify("method", names);

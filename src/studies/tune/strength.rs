@@ -4,15 +4,18 @@ use super::gym::{Bout, Gym};
 use super::methods::{Method, Step, search};
 use super::parameters::Parameter;
 use super::{Tune, charts};
-use crate::arena::Seating;
+use crate::arena::{Entrant, Seating};
 use crate::input::{Cell, Result, Table};
 use crate::report::{counted, percent, points, significant};
 use crate::stats::{Confidence, Estimate, Sample};
 use crate::store::{Export, Folder, Manifest, Store};
 use crate::studies::match_study::summarise;
 use crate::studies::matches::{Figures, Tally, elo_phrase, interval_cells, rate_phrase, warnings};
-use crate::studies::{Findings, Lab, Outline, Plan, Schedule, Tables};
+use crate::studies::{Findings, Lab, Layout, Layouts, Outline, Plan, Schedule, Tables};
 
+const BEST: &str = "best";
+const SETTINGS_COLUMNS: [&str; 6] = ["setting", "start", "tuned", "low", "high", "note"];
+const LOSS_COLUMNS: [&str; 2] = ["fit_loss", "validation_loss"];
 const MOST_CHECKPOINTS: u64 = 10;
 /// Fewer games than this cannot show that a setting has no effect.
 const LEAST_GAMES_WITHOUT_EFFECT: u64 = 16;
@@ -54,6 +57,18 @@ impl Plan for StrengthPlan {
         &self.tune.outline
     }
 
+    fn layouts(&self, lab: &Lab) -> Result<Layouts> {
+        let schedule = self.tune.closing_schedule(lab, self.closing_tables(self.tune.subject.start.clone()), 1)?;
+        let names = || self.tune.subject.parameters.0.iter().map(|parameter| parameter.name.as_str());
+        let losses = LOSS_COLUMNS.into_iter().filter(|_| self.chain.contains(&Method::Texel));
+        let history =
+            ["step", "method", "games", "score", "score_low", "score_high"].into_iter().chain(names()).chain(losses);
+        let mut settings = Table::new(SETTINGS_COLUMNS);
+        names().for_each(|name| settings.push([name.into()]));
+        let own = vec![("history", Layout::of(history)), ("settings", Layout::with_keys(&settings, &["setting"]))];
+        Ok([schedule.layouts(&summarise(&schedule, &schedule.blank_tallies(), &Vec::new()), &[]), own].concat())
+    }
+
     fn preview(&self, lab: &Lab, _: &Store) -> Result<(Table, String)> {
         self.tune.preview(lab)
     }
@@ -69,29 +84,16 @@ impl Plan for StrengthPlan {
         let (settings, flags) = self.review(&mut values, &mut gym, &mut budget)?;
         drop(progress);
 
-        let (mut tuned, mut start) = (tune.save("best", &values, export)?, subject.start.clone());
-        let is_unchanged = tuned.fingerprint == start.fingerprint;
-        (tuned.label, start.label) = ("tuned".into(), "start".into());
-        // Where the two cannot exchange seats, each meets the same opposition, and the seat's own worth cancels.
-        let tables = if subject.is_solitaire() {
-            vec![vec![tuned], vec![start]]
-        } else if subject.seating == Seating::Rotate {
-            vec![vec![tuned, start]]
-        } else {
-            let opponent = subject.pool.first().cloned().unwrap_or_else(|| {
-                let mut opponent = start.clone();
-                opponent.label = "opponent".into();
-                opponent
-            });
-            vec![vec![tuned, opponent.clone()], vec![start, opponent]]
-        };
+        let tuned = tune.save(BEST, &values, export)?;
+        let is_unchanged = tuned.fingerprint == subject.start.fingerprint;
+        let tables = self.closing_tables(tuned);
         let rounds = budget.closing / tables.len() as u64;
         let schedule = tune.closing_schedule(lab, tables, rounds)?;
         schedule.play(lab, store)?;
         let tallies = schedule.tally(lab, store, export, u64::MAX)?;
         (manifest.matches, manifest.logs) = (schedule.entries(), gym.logs);
 
-        let file = export.folder(Folder::Data).join("best.toml");
+        let file = export.folder(Folder::Data).join(format!("{BEST}.toml"));
         let verdict =
             vec![gain(&schedule, &tallies, is_unchanged), format!("The tuned agent is `@{}`.", file.display())];
         Ok(Findings {
@@ -102,6 +104,10 @@ impl Plan for StrengthPlan {
             verdict,
             warnings: [flags, warnings(&schedule.matches, &tallies)].concat(),
         })
+    }
+
+    fn agent_files(&self) -> Vec<String> {
+        vec![BEST.into()]
     }
 
     fn headline(&self, tables: &Tables) -> Table {
@@ -124,6 +130,24 @@ impl Plan for StrengthPlan {
 }
 
 impl StrengthPlan {
+    fn closing_tables(&self, mut tuned: Entrant) -> Vec<Vec<Entrant>> {
+        let (subject, mut start) = (&self.tune.subject, self.tune.subject.start.clone());
+        (tuned.label, start.label) = ("tuned".into(), "start".into());
+        // Where the two cannot exchange seats, each meets the same opposition, and the seat's own worth cancels.
+        if subject.is_solitaire() {
+            vec![vec![tuned], vec![start]]
+        } else if subject.seating == Seating::Rotate {
+            vec![vec![tuned, start]]
+        } else {
+            let opponent = subject.pool.first().cloned().unwrap_or_else(|| {
+                let mut opponent = start.clone();
+                opponent.label = "opponent".into();
+                opponent
+            });
+            vec![vec![tuned, opponent.clone()], vec![start, opponent]]
+        }
+    }
+
     /// The trail as a table, with a few of its steps measured on the same fresh rounds. Nothing is chosen by them.
     fn history(&self, trail: &[Step], gym: &mut Gym, rounds: u64) -> Result<Table> {
         let last = trail.len() - 1;
@@ -163,7 +187,7 @@ impl StrengthPlan {
                 .iter()
                 .zip(&step.values)
                 .map(|(parameter, &value)| (parameter.name.clone(), value.into()));
-            let losses = step.losses.iter().flat_map(|losses| ["fit_loss", "validation_loss"].into_iter().zip(*losses));
+            let losses = step.losses.iter().flat_map(|losses| LOSS_COLUMNS.into_iter().zip(*losses));
             let losses = losses.map(|(name, loss)| (name.into(), Cell::rounded(loss, 5)));
             history.push_named(
                 [counts, interval_cells("score", sample.estimate()), values.collect(), losses.collect()].concat(),
@@ -208,7 +232,7 @@ impl StrengthPlan {
         let (idle, tried) =
             (self.idle(&suspects, values, gym, again)?, (budget.effect + again) * subject.games_a_round());
 
-        let (mut table, mut flags) = (Table::new(["setting", "start", "tuned", "low", "high", "note"]), Vec::new());
+        let (mut table, mut flags) = (Table::new(SETTINGS_COLUMNS), Vec::new());
         for (index, (parameter, value)) in parameters.iter().zip(values).enumerate() {
             let Parameter { name, low, high, .. } = parameter;
             let note = if idle.contains(&index) && tried >= LEAST_GAMES_WITHOUT_EFFECT {

@@ -10,8 +10,11 @@ use crate::rules::Fate;
 use crate::stats::{Estimate, Sample};
 use crate::studies::matches::{Cells, Figures, interval_cells, rate_phrase};
 use crate::studies::sweep::{Grid, GridPoint};
-use crate::studies::{Findings, Tables};
+use crate::studies::{Findings, Layout, Layouts, Tables};
 
+const POSITIONS_COLUMNS: [&str; 6] = ["game", "position", "moves", "result", "legal", "right_moves"];
+const ERRORS_COLUMNS: [&str; 8] =
+    ["agent", "position", "fault", "result", "played", "right_moves", "kept_moves", "moves"];
 /// With more settings than colours, the charts label points in place of a legend.
 const MOST_SERIES: usize = 8;
 
@@ -94,6 +97,18 @@ impl Marked<'_> {
     }
 }
 
+pub(super) fn layouts(plan: &AuditPlan) -> Layouts {
+    let mut summary = Table::default();
+    for point in &plan.grid.points {
+        let blank = Marked { point, name: String::new(), paper: &plan.papers[0], truths: &[], choices: &[] };
+        summary.push_named(blank.row(plan.grid.cells(point)));
+    }
+    let keys: Vec<&str> =
+        plan.grid.dimensions.iter().map(|dimension| dimension.name.as_str()).chain(["agent"]).collect();
+    let others = [("positions", Layout::of(POSITIONS_COLUMNS)), ("errors", Layout::of(ERRORS_COLUMNS))];
+    [("summary", Layout::with_keys(&summary, &keys))].into_iter().chain(others).collect()
+}
+
 pub(super) fn gather(plan: &AuditPlan, questions: &[Questions], marked: &[Marked]) -> Findings {
     let mut summary = Table::default();
     marked.iter().for_each(|marked| summary.push_named(marked.row(plan.grid.cells(marked.point))));
@@ -130,7 +145,7 @@ fn recall_sentence(marked: &[Marked], summary: &Table) -> Option<String> {
 }
 
 fn positions(plan: &AuditPlan, questions: &[Questions]) -> Table {
-    let mut table = Table::new(["game", "position", "moves", "result", "legal", "right_moves"]);
+    let mut table = Table::new(POSITIONS_COLUMNS);
     for (paper, asked) in plan.papers.iter().zip(questions) {
         for (truth, number) in asked.truths.iter().zip(1u64..) {
             table.push([
@@ -148,8 +163,7 @@ fn positions(plan: &AuditPlan, questions: &[Questions]) -> Table {
 
 /// Every miss and every blunder.
 fn errors(marked: &[Marked]) -> Table {
-    let mut table =
-        Table::new(["agent", "position", "fault", "result", "played", "right_moves", "kept_moves", "moves"]);
+    let mut table = Table::new(ERRORS_COLUMNS);
     for setting in marked {
         for answer in setting.answers().filter(|answer| answer.is_miss() || answer.is_blunder()) {
             table.push([

@@ -10,11 +10,11 @@ use super::SolverFlags;
 use super::positions::read_positions;
 use crate::arena::{AnyGame, Choice, Entrant, Judge, Source};
 use crate::input::{Error, Input, Result, Table};
-use crate::spec::integer_flag;
+use crate::spec::{integer_flag, reads_as_number};
 use crate::store::{Export, Key, Manifest, Store};
 use crate::studies::sweep::{Grid, GridPoint};
 use crate::studies::tasks::{Task, run_tasks};
-use crate::studies::{Findings, Lab, Outline, Plan, Study, Tables};
+use crate::studies::{Findings, Lab, Layouts, Outline, Plan, Study, Tables};
 
 const USUAL_POSITIONS: u64 = 200;
 /// Play that is sensible, but errs often enough to leave wins to be found.
@@ -57,7 +57,7 @@ pub(crate) struct AuditSettings {
 impl AuditSettings {
     /// `--positions`, unless it is a number.
     fn file(&self) -> Option<&Input> {
-        self.positions.as_ref().filter(|given| given.text().replace([',', '_'], "").parse::<f64>().is_err())
+        self.positions.as_ref().filter(|given| !reads_as_number(given))
     }
 
     fn source(&self, lab: &Lab, game: &dyn AnyGame) -> Result<(Source, u64)> {
@@ -67,7 +67,12 @@ impl AuditSettings {
             (None, players) => {
                 let usual = if game.info().solver.is_some() { USUAL_PLAYERS } else { "safe" }.into();
                 let wanted = integer_flag("positions", &self.positions, 1..=1_000_000)?.unwrap_or(USUAL_POSITIONS);
-                Ok((Source::Play(helper(lab, game, players.as_ref().unwrap_or(&usual))?), wanted))
+                // The usual players are built in, whatever a notebook has named.
+                let players = match players {
+                    Some(players) => helper(lab, game, players)?,
+                    None => helper(&Lab { scope: Default::default(), ..lab.clone() }, game, &usual)?,
+                };
+                Ok((Source::Play(players), wanted.min(lab.most_games)))
             }
         }
     }
@@ -170,6 +175,10 @@ impl AuditPlan {
 impl Plan for AuditPlan {
     fn outline(&self) -> &Outline {
         &self.outline
+    }
+
+    fn layouts(&self, _: &Lab) -> Result<Layouts> {
+        Ok(findings::layouts(self))
     }
 
     fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)> {

@@ -1,0 +1,68 @@
+//! `kernel`: registering the Jupyter kernel, and being it.
+
+use std::path::{Path, PathBuf};
+
+use super::output::print;
+use super::progress::TerminalMonitor;
+use super::study::LabFlags;
+use crate::arena::Registry;
+use crate::input::{Input, Result};
+use crate::notebook::kernel::{self, Location};
+use crate::rules::Stop;
+
+pub(super) const EXAMPLE: &str = "Example:\n  plylab kernel install --prefix .venv";
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Register this program with Jupyter, as the kernel `plylab`
+    #[command(after_help = EXAMPLE)]
+    Install {
+        /// Register it in this Python environment [default: for you, in your Jupyter folder]
+        #[arg(long, value_name = "DIR")]
+        prefix: Option<PathBuf>,
+        #[command(flatten)]
+        lab: LabFlags,
+    },
+
+    /// What Jupyter runs
+    #[command(hide = true)]
+    Serve {
+        #[arg(value_name = "CONNECTION_FILE")]
+        connection: Input,
+        #[command(flatten)]
+        lab: LabFlags,
+    },
+}
+
+pub(super) fn run(command: &Command, registry: &Registry, stop: &Stop) -> Result<()> {
+    let monitor = TerminalMonitor::new(true);
+    match command {
+        Command::Install { prefix, lab } => {
+            let location = prefix.as_deref().map_or(Location::User, Location::Prefix);
+            let path = kernel::install(&location, &flags_to_pass_on(&lab.lab(registry, stop, &monitor)?.dir))?;
+            print(&format!("Wrote {}. Start Jupyter, and choose the kernel `plylab`.\n", path.display()))
+        }
+        Command::Serve { connection, lab } => {
+            let mut lab = lab.lab(registry, stop, &monitor)?;
+            lab.command.clear();
+            kernel::serve(connection, &lab)
+        }
+    }
+}
+
+/// The flags of `install` that are meant for the kernel, which starts in another folder.
+fn flags_to_pass_on(dir: &Path) -> Vec<String> {
+    let (mut words, mut kept) =
+        (std::env::args_os().skip(3).map(|word| word.to_string_lossy().into_owned()), Vec::new());
+    while let Some(word) = words.next() {
+        match word.split('=').next() {
+            Some("--prefix" | "--dir") if !word.contains('=') => drop(words.next()),
+            Some("--prefix" | "--dir") => {}
+            _ => kept.push(word.clone()),
+        }
+        if word.starts_with("--dir") {
+            kept.push(format!("--dir={}", std::path::absolute(dir).unwrap_or_else(|_| dir.into()).display()));
+        }
+    }
+    kept
+}

@@ -1,0 +1,236 @@
+//! The commands for notebooks.
+
+use std::path::PathBuf;
+
+use super::output::{Format, OutputFlags, error_line, paragraphs, print, warn_line};
+use super::progress::TerminalMonitor;
+use super::study::LabFlags;
+use super::watch::Watch;
+use crate::arena::Registry;
+use crate::input::{ErrorKind, Input, Result, Table};
+use crate::notebook::{self, Finished, Graph, Kind, Notebook, Published, RunOptions};
+use crate::report::page::Output;
+use crate::report::{counted, to_text};
+use crate::rules::Stop;
+use crate::spec::integer_flag;
+use crate::studies::{Decision, Lab, MOST_GAMES};
+
+/// The report and the CSV file have the rest.
+const MOST_ROWS: usize = 40;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Write a notebook to start from, as experiments/NAME.md
+    #[command(after_help = "Example:\n  plylab new demo")]
+    New {
+        /// The notebook's name
+        #[arg(value_name = "NAME")]
+        name: Input,
+        /// The game that it studies [default: connect4]
+        #[arg(long, value_name = "GAME")]
+        game: Option<Input>,
+        /// The folder that gets experiments/
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        dir: PathBuf,
+    },
+
+    /// Run what is missing of a notebook, and write its report
+    #[command(allow_negative_numbers = true)]
+    #[command(
+        after_help = "Example:\n  plylab new first\n  plylab run experiments/first.md --set base_depth=3 --games 20"
+    )]
+    Run(Box<RunArguments>),
+
+    /// Say which cells of a notebook are stale, and why
+    #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:\n  plylab new second\n  plylab status experiments/second.md")]
+    Status(Box<NotebookArguments>),
+
+    /// Use notebook cells inside Jupyter
+    #[cfg(feature = "kernel")]
+    #[command(subcommand, after_help = super::kernel::EXAMPLE)]
+    Kernel(super::kernel::Command),
+}
+
+#[derive(clap::Args)]
+pub(super) struct NotebookArguments {
+    /// Markdown with cells in ```toml plylab blocks, or a .toml file of cells
+    #[arg(value_name = "NOTEBOOK")]
+    path: Input,
+
+    /// Change a parameter, an agent or CELL.KEY for this run. Repeat it for more
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Input>,
+
+    /// A preview: at most N games a match, with its results in NAME-preview
+    #[arg(long, value_name = "N")]
+    games: Option<Input>,
+
+    #[command(flatten)]
+    lab: LabFlags,
+
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+#[derive(clap::Args)]
+pub(super) struct RunArguments {
+    #[command(flatten)]
+    notebook: NotebookArguments,
+
+    /// Run only this cell and what it needs. Repeat it for more
+    #[arg(long, value_name = "NAME")]
+    cell: Vec<Input>,
+
+    /// Exit with 3 if a claim fails or a sequential test accepts H0, and with 4 if either is undecided
+    #[arg(long, conflicts_with = "watch")]
+    strict: bool,
+
+    /// Run again whenever the notebook or a file that it names is saved, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
+
+    /// Replace the files of a study that has the notebook's name; no games are deleted
+    #[arg(long)]
+    force: bool,
+}
+
+impl NotebookArguments {
+    fn options(&self, cells: &[Input]) -> Result<RunOptions> {
+        let games = integer_flag("games", &self.games, 1..=MOST_GAMES)?;
+        Ok(RunOptions { cells: cells.to_vec(), changes: self.set.clone(), games })
+    }
+}
+
+/// Gives a decision only under `--strict`.
+pub(super) fn run(command: Command, registry: &Registry, stop: &Stop) -> Result<Option<Decision>> {
+    match command {
+        Command::New { name, game, dir } => {
+            let usual = registry.names().into_iter().min_by_key(|&name| name != "connect4").unwrap_or_default();
+            let path = notebook::write_starter(&name, &game.unwrap_or(usual.into()), &dir, registry)?;
+            let typed = path.display().to_string();
+            let quoted = shlex::try_quote(&typed).unwrap_or_default();
+            print(&format!("Wrote {typed}. Edit it, or run it as it is:\n  plylab run {quoted}\n"))?;
+        }
+        Command::Status(arguments) => status(&arguments, registry, stop)?,
+        Command::Run(arguments) => {
+            let monitor = TerminalMonitor::new(arguments.notebook.lab.quiet);
+            let lab = Lab { force: arguments.force, ..arguments.notebook.lab.lab(registry, stop, &monitor)? };
+            let options = arguments.notebook.options(&arguments.cell)?;
+            if arguments.watch {
+                return watch(&arguments.notebook, &options, &lab);
+            }
+            let opened = options.open(&arguments.notebook.path, &lab)?;
+            return Ok(run_once(&arguments.notebook, &opened, &options, &lab)?.filter(|_| arguments.strict));
+        }
+        #[cfg(feature = "kernel")]
+        Command::Kernel(command) => super::kernel::run(&command, registry, stop)?,
+    }
+    Ok(None)
+}
+
+fn status(arguments: &NotebookArguments, registry: &Registry, stop: &Stop) -> Result<()> {
+    let monitor = TerminalMonitor::new(true);
+    let (lab, options) = (arguments.lab.lab(registry, stop, &monitor)?, arguments.options(&[])?);
+    let (notebook, graph) = options.open(&arguments.path, &lab)?;
+    let table = notebook::status(&notebook, &graph, &options, &lab)?;
+    let is_due = |&row: &usize| matches!(&*table.cell(row, "state").to_string(), "stale" | "new");
+    let text = match (0..table.rows().len()).filter(is_due).count() {
+        0 => "Every cell is fresh.\n".into(),
+        due => format!("A run would bring {} up to date.\n", counted(due as u64, "cell")),
+    };
+    arguments.output.format.print_with(&table, &table, &text, arguments.lab.quiet)
+}
+
+/// A save stops the run in hand, which keeps its games. A mistake is shown, and waits for the next save.
+fn watch(arguments: &NotebookArguments, options: &RunOptions, lab: &Lab) -> Result<Option<Decision>> {
+    // A mistyped path would never be saved.
+    if !std::path::Path::new(arguments.path.text()).is_file() {
+        Notebook::read(&arguments.path)?;
+    }
+    loop {
+        let mut watch = Watch::default();
+        watch.add(arguments.path.text().into());
+        let opened = options.open(&arguments.path, lab);
+        if let Ok((notebook, graph)) = &opened {
+            graph.files.iter().for_each(|file| watch.add(notebook.folder().join(file.text())));
+        }
+        let lab = Lab { stop: lab.stop.child(), ..lab.clone() };
+        let is_changed = watch.until_changed(&lab.stop, || {
+            match opened.and_then(|opened| run_once(arguments, &opened, options, &lab)) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => return,
+                Err(error) => error_line(&error),
+                Ok(_) => {}
+            }
+            lab.monitor.note(&format!("watching {} for changes; Ctrl-C ends this", arguments.path));
+        });
+        if !is_changed {
+            return Err(crate::input::Error::interrupted());
+        }
+    }
+}
+
+fn run_once(
+    arguments: &NotebookArguments,
+    (notebook, graph): &(Notebook, Graph),
+    options: &RunOptions,
+    lab: &Lab,
+) -> Result<Option<Decision>> {
+    let (format, mut has_run) = (arguments.output.format, false);
+    let published = notebook::run(notebook, graph, options, lab, |cell| {
+        has_run |= !cell.was_stored && !cell.kind.is_query();
+        let text = cell_text(cell);
+        if format == Format::Table { print(&text) } else { Ok(()) }
+    })?;
+    if !has_run {
+        lab.monitor.note("these results are stored already, so nothing was played");
+    }
+    let closing = closing_text(&published);
+    format.print(&published.cells, || closing.clone(), if arguments.lab.quiet { "" } else { &closing })?;
+    Ok(published.decision)
+}
+
+/// The cell's warnings go to stderr at once.
+fn cell_text(Finished { kind, shown, .. }: &Finished) -> String {
+    let (mut tables, mut lines) = (String::new(), Vec::new());
+    let mut heading = format!("[{}.{}] {}", kind.word(), shown.name, shown.title);
+    for output in &shown.outputs {
+        match output {
+            Output::Table(table) => tables += &excerpt(table),
+            Output::Position { diagram, .. } => tables += &format!("{}\n", diagram.trim_end()),
+            Output::Sentences(sentences) => lines.extend(sentences.clone()),
+            Output::Warnings(warnings) => {
+                warnings.iter().for_each(|text| warn_line("warning", &format!("`{}`: {text}", shown.name)))
+            }
+            Output::Figure(figure) if *kind == Kind::Chart => heading += &figure.title,
+            Output::Claim(claim) => {
+                heading += &format!("{}: {}", claim.decision.word().to_uppercase(), claim.text);
+                lines.push(claim.evidence.clone());
+            }
+            _ => {}
+        }
+    }
+    format!("{}{tables}{}\n", paragraphs(&[heading.trim_end().into()]), paragraphs(&lines))
+}
+
+fn excerpt(table: &Table) -> String {
+    let mut first = Table::new(table.columns());
+    table.rows().iter().take(MOST_ROWS).for_each(|row| first.push(row.clone()));
+    match table.rows().len().saturating_sub(MOST_ROWS) {
+        0 => to_text(&first),
+        more => format!("{}… and {} more\n", to_text(&first), counted(more as u64, "row")),
+    }
+}
+
+fn closing_text(Published { cells, notice, data, page, .. }: &Published) -> String {
+    let with = |decision: Decision| {
+        let rows = (0..cells.rows().len()).filter(|&row| cells.cell(row, "kind").to_string() == Kind::Claim.word());
+        rows.filter(|&row| cells.cell(row, "verdict").to_string() == decision.word()).count()
+    };
+    let claims = match [Decision::Holds, Decision::Fails, Decision::Undecided].map(with) {
+        [0, 0, 0] => None,
+        [holds, fails, undecided] => Some(format!("Claims: {holds} held, {fails} failed, {undecided} undecided.")),
+    };
+    let sentences: Vec<String> = claims.into_iter().chain(notice.clone()).collect();
+    format!("{}data:    {}\nreports: {}\n", paragraphs(&sentences), data.display(), page.display())
+}

@@ -1,0 +1,48 @@
+//! Noticing that a file has been saved. It asks and is not told, which works on every file system and through the
+//! renames by which editors save.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use crate::rules::Stop;
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(150);
+
+/// `None` while there is no such file.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)))
+}
+
+#[derive(Default)]
+pub(super) struct Watch(Vec<(PathBuf, Stamp)>);
+
+impl Watch {
+    /// Changes count from now.
+    pub fn add(&mut self, path: PathBuf) {
+        let now = stamp(&path);
+        self.0.push((path, now));
+    }
+
+    /// Does `work` and then waits. A change raises `stop`, also in the middle of the work. Gives whether there was one.
+    pub fn until_changed(&self, stop: &Stop, work: impl FnOnce()) -> bool {
+        let look = || {
+            while !stop.is_raised() {
+                std::thread::sleep(BETWEEN_LOOKS);
+                if self.0.iter().any(|(path, before)| stamp(path) != *before) {
+                    stop.raise();
+                    // An editor may save in several steps.
+                    std::thread::sleep(BETWEEN_LOOKS);
+                    return true;
+                }
+            }
+            false
+        };
+        std::thread::scope(|scope| {
+            let watcher = scope.spawn(look);
+            work();
+            watcher.join().unwrap_or(false)
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! TOML as a tree of text that knows its place. Numbers and switches stay text, to be checked as flags are.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{Input, Result};
+
+/// The parser's memory grows with the punctuation, some hundred bytes for each mark.
+const MOST_MARKS: usize = 500_000;
+const LONGEST_KEY: usize = 200;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub key: Input,
+    pub item: Item,
+    /// Where the key starts in the text.
+    pub offset: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Item {
+    One(Input),
+    List(Vec<Input>),
+    Table(Vec<Entry>),
+}
+
+/// Gives the text at a span of the TOML.
+type Locate<'a> = &'a dyn Fn(Range<usize>) -> Input;
+
+pub(crate) fn parse_toml(text: &str, locate: Locate) -> Result<Vec<Entry>> {
+    if let Some((at, _)) = text.match_indices([',', '=', '.', '[', '{']).nth(MOST_MARKS) {
+        return Err(locate(at..at + 1).error("this is more keys and values than the limit of 500,000"));
+    }
+    let table = DeTable::parse(text).map_err(|cause| {
+        locate(cause.span().unwrap_or(0..0)).error(format!("this is not valid TOML: {}", cause.message()))
+    })?;
+    entries(table.get_ref(), locate)
+}
+
+fn entries(table: &DeTable, locate: Locate) -> Result<Vec<Entry>> {
+    let entry = |(key, value): (&Spanned<std::borrow::Cow<str>>, &Spanned<DeValue>)| {
+        let item = match value.get_ref() {
+            DeValue::Table(inner) => Item::Table(entries(inner, locate)?),
+            DeValue::Array(items) => Item::List(items.iter().map(|item| scalar(item, locate)).collect::<Result<_>>()?),
+            _ => Item::One(scalar(value, locate)?),
+        };
+        let (offset, key) = (key.span().start, unquoted(&locate(key.span()), key.get_ref()));
+        if key.text().len() > LONGEST_KEY {
+            return Err(key.error(format!("this key is longer than the limit of {LONGEST_KEY} bytes")));
+        }
+        Ok(Entry { key, item, offset })
+    };
+    table.iter().map(entry).collect()
+}
+
+fn scalar(value: &Spanned<DeValue>, locate: Locate) -> Result<Input> {
+    let written = locate(value.span());
+    match value.get_ref() {
+        DeValue::String(text) => Ok(unquoted(&written, text.trim())),
+        DeValue::Integer(_) | DeValue::Float(_) | DeValue::Boolean(_) => {
+            Ok(written.with_text(written.text().replace('_', "")))
+        }
+        DeValue::Table(_) => Err(written
+            .error("expected text, a number, `true` or `false`, but this is a table in a list")
+            .with_help("a table's header has single brackets")),
+        _ => Err(written.error("expected text, a number, `true` or `false`")),
+    }
+}
+
+/// `text`, at its own place inside the quotes unless it was written with escapes.
+fn unquoted(written: &Input, text: &str) -> Input {
+    written.text().find(text).map_or_else(|| written.with_text(text), |start| written.slice(start..start + text.len()))
+}
+
+/// TOML reads `w.centre = 1` as a table `w`. To us it is one key, so no item of the result is a table.
+pub(crate) fn flattened(entries: Vec<Entry>) -> Vec<Entry> {
+    let flatten = |entry: Entry| match entry.item {
+        Item::Table(inner) => {
+            let dotted = |own: Input| own.joined([entry.key.clone(), entry.key.with_text("."), own.clone()]);
+            flattened(inner).into_iter().map(|inner| Entry { key: dotted(inner.key), ..inner }).collect()
+        }
+        _ => vec![entry],
+    };
+    entries.into_iter().flat_map(flatten).collect()
+}

@@ -1,0 +1,140 @@
+//! What the kernel remembers between cells, which is only their text, and the running of one.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Receiver;
+
+use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::completion::complete;
+use super::monitor::CellMonitor;
+use super::wire::Request;
+use crate::input::{Document, ErrorKind, Input, Result, TextFile};
+use crate::notebook::definition::Definitions;
+use crate::notebook::publish::STUDY;
+use crate::notebook::session::Session;
+use crate::notebook::{Graph, Notebook};
+use crate::rules::Stop;
+use crate::store::{Folder, Manifest, StudyName};
+use crate::studies::Lab;
+
+pub(super) struct Job {
+    pub request: Request,
+    pub stop: Stop,
+}
+
+pub(super) enum Event {
+    /// A message for every client: its kind and its content.
+    Output(&'static str, Value),
+    /// The content of the reply.
+    Done(Value),
+}
+
+pub(super) struct Desk<'a> {
+    pub lab: Lab<'a>,
+    pub definitions: Definitions,
+    /// Where input paths start.
+    folder: PathBuf,
+    name: StudyName,
+    executed: u64,
+}
+
+impl<'a> Desk<'a> {
+    /// Unless `lab` has a folder of its own, results go to the nearest one above that has a store. In a notebook's report
+    /// folder the kernel starts with that notebook's cells, so that they may come in any order, as they may in the file.
+    pub fn open(lab: &Lab<'a>) -> Self {
+        let (mut lab, here) = (lab.clone(), std::env::current_dir().unwrap_or_default());
+        if lab.dir == Path::new(".") {
+            let is_lab =
+                |folder: &Path| [".store", ""].iter().all(|part| folder.join(Folder::Data.name()).join(part).is_dir());
+            let depth = here.ancestors().position(is_lab).unwrap_or(0);
+            lab.dir.extend(std::iter::repeat_n("..", depth));
+        }
+        let source = Self::source_of_report(&here, &lab.dir);
+        let opened = std::env::var_os("JPY_SESSION_NAME").map(PathBuf::from).filter(|path| path.extension().is_some());
+        let stem = opened.as_deref().and_then(Path::file_stem).or(here.file_name().filter(|_| source.is_some()));
+        let name = StudyName::of_file(&stem.unwrap_or("notebook".as_ref()).to_string_lossy()).with_suffix("-jupyter");
+        let (folder, definitions) =
+            source.map(|source| (source.folder().into(), source.definitions)).unwrap_or_default();
+        Self { lab, definitions, folder, name, executed: 0 }
+    }
+
+    fn source_of_report(here: &Path, dir: &Path) -> Option<Notebook> {
+        let name = here
+            .file_name()
+            .filter(|_| here.parent().is_some_and(|parent| parent.ends_with(Folder::Reports.name())))?;
+        let manifest = Manifest::read(&dir.join(Folder::Data.name()).join(name))
+            .ok()?
+            .filter(|manifest| manifest.study == STUDY)?;
+        Notebook::read(&Input::from(&*dir.join(manifest.settings.get("notebook")?.as_str()?).to_string_lossy())).ok()
+    }
+
+    pub fn work(mut self, jobs: &Receiver<Job>, events: &UnboundedSender<Event>) {
+        for Job { request, stop } in jobs {
+            let (code, is_silent) =
+                (request.content["code"].as_str().unwrap_or_default(), request.content["silent"] == true);
+            let output = |kind: &'static str, content: Value| {
+                if !is_silent {
+                    let _ = events.send(Event::Output(kind, content));
+                }
+            };
+            self.lab.stop = stop;
+            let reply = match request.content["cursor_pos"].as_u64().filter(|_| request.kind() == "complete_request") {
+                Some(cursor) => complete(&self, code, cursor as usize),
+                None => {
+                    self.executed += u64::from(!is_silent && request.content["store_history"] != false);
+                    self.execute(code, &output)
+                }
+            };
+            let _ = events.send(Event::Done(reply));
+        }
+    }
+
+    fn execute(&mut self, code: &str, output: &(dyn Fn(&'static str, Value) + Sync)) -> Value {
+        output("execute_input", json!({ "code": code, "execution_count": self.executed }));
+        let mut reply = match self.run(code, output) {
+            Ok(()) => json!({ "status": "ok", "payload": [], "user_expressions": {} }),
+            Err(error) => {
+                let (name, text) = match error.kind() {
+                    ErrorKind::Interrupted => (
+                        "Interrupted",
+                        "interrupted: the finished games are kept, and running the cell again continues".into(),
+                    ),
+                    ErrorKind::BadInput => ("BadInput", format!("error: {error}")),
+                    ErrorKind::Failed => ("Failed", format!("error: {error}")),
+                };
+                let mut content =
+                    json!({ "ename": name, "evalue": error.message(), "traceback": text.lines().collect::<Vec<_>>() });
+                output("error", content.clone());
+                content["status"] = "error".into();
+                content
+            }
+        };
+        reply["execution_count"] = self.executed.into();
+        reply
+    }
+
+    /// Redefines the cell's names, and runs them with whatever they need that is not fresh.
+    fn run(&mut self, code: &str, output: &(dyn Fn(&'static str, Value) + Sync)) -> Result<()> {
+        let document = Document::new(TextFile::from_text(&format!("In [{}]", self.executed), code.to_owned()))?;
+        let mut block = Definitions::default();
+        let names = block.add_block(document.text(), &|span| document.locate(span))?;
+        self.definitions.redefine(block)?;
+
+        let monitor = CellMonitor::new(output, self.executed);
+        let graph = Graph::of(&self.definitions, &names, self.lab.registry)?;
+        let session = self.session(&Lab { monitor: &monitor, ..self.lab.clone() }, &graph);
+        session.check()?;
+        session.run(&names, |cell| {
+            for bundle in names.contains(&cell.shown.name).then(|| cell.shown.bundles()).unwrap_or_default() {
+                output("display_data", json!({ "data": bundle, "metadata": {} }));
+            }
+            Ok(())
+        })
+    }
+
+    pub fn session<'s>(&self, lab: &Lab<'s>, graph: &'s Graph) -> Session<'s> {
+        let to_dir = lab.dir.strip_prefix(".").unwrap_or(&lab.dir).join("").display().to_string();
+        Session::new(lab, graph, &self.folder, self.name.clone(), &to_dir)
+    }
+}

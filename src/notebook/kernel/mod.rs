@@ -1,0 +1,13 @@
+//! The Jupyter kernel. Its cells are a notebook's, and their games go to the same store.
+//!
+//! One thread serves the sockets, so that the heartbeat and an interrupt are answered while another runs a cell.
+
+mod completion;
+mod desk;
+mod install;
+mod monitor;
+mod server;
+mod wire;
+
+pub(crate) use install::{Location, install};
+pub(crate) use server::serve;

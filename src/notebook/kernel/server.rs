@@ -1,0 +1,225 @@
+//! The kernel's five sockets.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use jupyter_protocol::{ConnectionInfo, Transport};
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use zeromq::{PubSocket, RepSocket, RouterSocket, Socket, SocketRecv, SocketSend};
+
+use super::desk::{Desk, Event, Job};
+use super::wire::{Request, Wire};
+use crate::input::{Document, Error, Input, Result};
+use crate::rules::Stop;
+use crate::studies::Lab;
+
+/// Long enough for what is on its way through a socket to arrive or to leave.
+const MOMENT: Duration = Duration::from_millis(100);
+/// As large as a main thread's, since following a chain of cells is recursive.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Serves until Jupyter shuts the kernel down or goes away.
+pub(crate) fn serve(connection_file: &Input, lab: &Lab) -> Result<()> {
+    let connection = read_connection(connection_file)?;
+    let cannot_start = |cause: std::io::Error| Error::failed(format!("cannot start the kernel: {cause}"));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
+    let ((jobs, next_job), (events, next_event)) = (mpsc::channel(), unbounded_channel());
+    std::thread::scope(|scope| {
+        let work = move || Desk::open(lab).work(&next_job, &events);
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map_err(cannot_start)?;
+        runtime.block_on(async { Server::bind(&connection, jobs, lab.stop.clone()).await?.run(next_event).await })
+    })
+}
+
+fn read_connection(path: &Input) -> Result<ConnectionInfo> {
+    let document = Document::read(Path::new(path.text()), path)?;
+    let connection: ConnectionInfo = serde_json::from_str(document.text()).map_err(|cause| {
+        path.error(format!("this is not a Jupyter connection file: {cause}"))
+            .with_help("Jupyter starts the kernel itself, once `plylab kernel install` has been run")
+    })?;
+    if connection.transport != Transport::TCP {
+        return Err(path.error("the kernel speaks only the `tcp` transport"));
+    }
+    if !connection.key.is_empty() && connection.signature_scheme != "hmac-sha256" {
+        return Err(path.error(format!("the kernel signs with `hmac-sha256`, not `{}`", connection.signature_scheme)));
+    }
+    Ok(connection)
+}
+
+struct Server {
+    wire: Wire,
+    shell: RouterSocket,
+    control: RouterSocket,
+    iopub: PubSocket,
+    heartbeat: RepSocket,
+    /// Clients connect to it, though no cell asks for input.
+    _stdin: RouterSocket,
+    jobs: mpsc::Sender<Job>,
+    /// The request that the desk is busy with, and what interrupts it.
+    running: Option<(Request, Stop)>,
+    stop: Stop,
+}
+
+async fn bound<S: Socket>(ip: &str, port: u16) -> Result<S> {
+    let address = if ip.contains(':') { format!("tcp://[{ip}]:{port}") } else { format!("tcp://{ip}:{port}") };
+    let mut socket = S::new();
+    socket.bind(&address).await.map_err(|cause| Error::failed(format!("cannot listen at {address}: {cause}")))?;
+    Ok(socket)
+}
+
+impl Server {
+    async fn bind(connection: &ConnectionInfo, jobs: mpsc::Sender<Job>, stop: Stop) -> Result<Self> {
+        let ip = &connection.ip;
+        Ok(Self {
+            wire: Wire::new(&connection.key),
+            iopub: bound(ip, connection.iopub_port).await?,
+            heartbeat: bound(ip, connection.hb_port).await?,
+            _stdin: bound(ip, connection.stdin_port).await?,
+            control: bound(ip, connection.control_port).await?,
+            shell: bound(ip, connection.shell_port).await?,
+            jobs,
+            running: None,
+            stop,
+        })
+    }
+
+    /// A client that has gone is no reason to stop, so what cannot be sent or received is let go.
+    async fn run(mut self, mut events: UnboundedReceiver<Event>) -> Result<()> {
+        let (parent, mut clock) = (launcher(), tokio::time::interval(MOMENT));
+        while !self.stop.is_raised() {
+            tokio::select! {
+                message = self.control.recv() => {
+                    if let Some(request) = message.ok().and_then(|message| self.wire.read(message)) {
+                        self.on_control(&request).await;
+                    }
+                }
+                message = self.shell.recv(), if self.running.is_none() => {
+                    if let Some(request) = message.ok().and_then(|message| self.wire.read(message)) {
+                        self.on_shell(request, false).await;
+                    }
+                }
+                Ok(beat) = self.heartbeat.recv() => drop(self.heartbeat.send(beat).await),
+                event = events.recv() => self.on_event(event.ok_or_else(|| Error::failed("a cell panicked"))?).await,
+                _ = clock.tick() => {
+                    if launcher() != parent {
+                        self.stop.raise();
+                    }
+                }
+            }
+        }
+        tokio::time::sleep(MOMENT).await;
+        Ok(())
+    }
+
+    async fn publish(&mut self, kind: &str, cause: &Request, content: &Value) {
+        let _ = self.iopub.send(self.wire.broadcast(kind, cause, content)).await;
+    }
+
+    async fn set_state(&mut self, state: &str, cause: &Request) {
+        self.publish("status", cause, &json!({ "execution_state": state })).await;
+    }
+
+    async fn on_control(&mut self, request: &Request) {
+        if let Some((_, interrupt)) = self.running.as_ref().filter(|_| request.kind() == "interrupt_request") {
+            interrupt.raise();
+        }
+        // While a cell runs, the kernel stays busy whatever else it answers.
+        let is_idle = self.running.is_none();
+        if is_idle {
+            self.set_state("busy", request).await;
+        }
+        if let Some(content) = self.answer(request) {
+            let _ = self.control.send(self.wire.reply(request, &content)).await;
+        }
+        if is_idle {
+            self.set_state("idle", request).await;
+        }
+    }
+
+    async fn on_shell(&mut self, request: Request, is_aborting: bool) {
+        self.set_state("busy", &request).await;
+        let content = match request.kind() {
+            "execute_request" | "complete_request" if is_aborting => Some(json!({ "status": "aborted" })),
+            "execute_request" | "complete_request" => {
+                let stop = self.stop.child();
+                let _ = self.jobs.send(Job { request: request.clone(), stop: stop.clone() });
+                self.running = Some((request, stop));
+                return;
+            }
+            _ => self.answer(&request),
+        };
+        self.finish(&request, content).await;
+    }
+
+    async fn finish(&mut self, request: &Request, content: Option<Value>) {
+        if let Some(content) = content {
+            let _ = self.shell.send(self.wire.reply(request, &content)).await;
+        }
+        self.set_state("idle", request).await;
+    }
+
+    async fn on_event(&mut self, event: Event) {
+        let Some((request, _)) = self.running.clone() else { return };
+        match event {
+            Event::Output(kind, content) => self.publish(kind, &request, &content).await,
+            Event::Done(content) => {
+                // The cells that were queued behind a failed one are not run.
+                let mut queued = Vec::new();
+                while content["status"] == "error" && request.content["stop_on_error"] != false {
+                    let Ok(Ok(message)) = tokio::time::timeout(MOMENT / 2, self.shell.recv()).await else { break };
+                    queued.extend(self.wire.read(message));
+                }
+                self.running = None;
+                self.finish(&request, Some(content)).await;
+                for request in queued {
+                    self.on_shell(request, true).await;
+                }
+            }
+        }
+    }
+
+    /// The reply to a request that needs no cell to run. What the kernel does not know gets none.
+    fn answer(&self, request: &Request) -> Option<Value> {
+        let version = env!("CARGO_PKG_VERSION");
+        let mut content = match request.kind() {
+            "kernel_info_request" => json!({
+                "protocol_version": "5.3",
+                "implementation": "plylab",
+                "implementation_version": version,
+                "banner": format!("plylab {version}: a cell is TOML, such as [match.NAME] with `game` and `agents`"),
+                "language_info": {
+                    "name": "toml", "version": "1.1", "mimetype": "text/x-toml", "file_extension": ".toml",
+                    "codemirror_mode": "toml", "pygments_lexer": "toml",
+                },
+                "help_links": [],
+            }),
+            "shutdown_request" => {
+                self.stop.raise();
+                json!({ "restart": request.content["restart"] == true })
+            }
+            "is_complete_request" => {
+                // In a console, a blank line ends the cell.
+                let code = request.content["code"].as_str().unwrap_or_default();
+                let is_complete = code.trim().is_empty() || code.trim_end_matches(' ').ends_with('\n');
+                return Some(json!({ "status": if is_complete { "complete" } else { "incomplete" }, "indent": "" }));
+            }
+            "interrupt_request" => json!({}),
+            "inspect_request" => json!({ "found": false, "data": {}, "metadata": {} }),
+            "history_request" => json!({ "history": [] }),
+            "comm_info_request" => json!({ "comms": {} }),
+            _ => return None,
+        };
+        content["status"] = "ok".into();
+        Some(content)
+    }
+}
+
+/// The process that started the kernel, if it asked not to be outlived. It changes when that process ends.
+fn launcher() -> Option<u32> {
+    #[cfg(unix)]
+    return std::env::var_os("JPY_PARENT_PID").map(|_| std::os::unix::process::parent_id());
+    #[cfg(not(unix))]
+    None
+}

@@ -1,0 +1,79 @@
+//! What a cell's values refer to: other names, and files.
+
+use super::Kind;
+use super::fields::Fields;
+use super::study_cell::{Role, flag_values, keys_of};
+use crate::arena::is_book_switch;
+use crate::input::{Input, Result};
+use crate::spec::{Head, Spec, Vary};
+
+pub(super) enum Mention {
+    /// A named or built-in agent.
+    Agent(Input),
+    /// A book cell, or else a file.
+    Book(Input),
+    /// `CELL` or `CELL.TABLE`, or else a file.
+    Table(Input),
+    File(Input),
+}
+
+pub(super) fn mentions(cell: &Fields) -> Result<Vec<Mention>> {
+    let mut found = Vec::new();
+    match cell.kind {
+        Kind::Param => {}
+        Kind::Agent => of_agent(cell.all[0].value()?, &mut found)?,
+        Kind::Table | Kind::Chart | Kind::Claim => {
+            let is_other_side = |key: &str| !["where", "row"].iter().any(|filter| filter.eq_ignore_ascii_case(key));
+            let sources = cell
+                .all
+                .iter()
+                .filter(|field| field.is("from") || field.has_subkey("from") && is_other_side(field.key.text()));
+            found.extend(sources.flat_map(|field| field.values.iter().cloned().map(Mention::Table)));
+        }
+        _ => {
+            for key in keys_of(cell.kind) {
+                for value in flag_values(cell, &key)? {
+                    match key.role {
+                        Role::Agent => of_agent(&value, &mut found)?,
+                        Role::Logs => found.push(Mention::Table(value)),
+                        Role::File if key.is_file(&value) => found.push(Mention::File(value)),
+                        Role::Vary => {
+                            let Vary { key, items } = Vary::parse(&value)?;
+                            found.extend(items.into_iter().filter_map(|item| of_setting(&key, item)));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn of_agent(typed: &Input, found: &mut Vec<Mention>) -> Result<()> {
+    let Spec { head, assignments, .. } = Spec::parse(typed)?;
+    found.push(match head {
+        Head::Name(name) => Mention::Agent(name),
+        Head::File(path) => Mention::File(path),
+    });
+    found.extend(assignments.into_iter().filter_map(|given| of_setting(&given.key, given.value)));
+    Ok(())
+}
+
+fn of_setting(key: &Input, value: Input) -> Option<Mention> {
+    (key.text().eq_ignore_ascii_case("book") && !is_book_switch(value.text())).then_some(Mention::Book(value))
+}
+
+/// `CELL.PART` as its two halves.
+pub(super) fn cell_and_part(typed: &Input) -> (Input, Option<Input>) {
+    match typed.text().split_once('.') {
+        Some((cell, part)) => (typed.part(cell), Some(typed.part(part))),
+        None => (typed.clone(), None),
+    }
+}
+
+/// Whether a `from` names a file and not a cell.
+pub(super) fn is_path(typed: &Input) -> bool {
+    let text = typed.text().to_lowercase();
+    text.contains(['/', '\\']) || [".csv", ".tsv", ".txt"].iter().any(|ending| text.ends_with(ending))
+}

@@ -1,0 +1,282 @@
+//! `chart` cells: columns of a source as lines, bars, points, a heat map or a histogram.
+
+use super::filter::{Filter, compare};
+use super::wording::{is_share, label, no_rows, number};
+use super::{Open, Query, Source};
+use crate::input::{Cell, Input, Result, Table};
+use crate::notebook::fields::Fields;
+use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
+use crate::report::{count, counted};
+use crate::spec::choice_flag;
+use crate::studies::{Findings, Lab, Tables};
+
+pub(super) const KEYS: &[&str] =
+    &["from", "kind", "x", "y", "by", "value", "where", "log_x", "log_y", "title", "x_label", "y_label"];
+pub(super) const SHAPES: [(&str, Shape); 5] = [
+    ("line", Shape::Line),
+    ("bar", Shape::Bar),
+    ("scatter", Shape::Scatter),
+    ("heatmap", Shape::Heatmap),
+    ("histogram", Shape::Histogram),
+];
+const MOST_POINTS: usize = 5_000;
+/// Of series, and of names along an axis.
+const MOST_NAMES: usize = 100;
+const MOST_BINS: f64 = 50.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    Line,
+    Bar,
+    Scatter,
+    Heatmap,
+    Histogram,
+}
+
+/// A column, and where the user named it.
+type Column = (String, Input);
+
+pub(super) struct ChartQuery {
+    name: String,
+    source: Source,
+    filter: Filter,
+    shape: Shape,
+    x: Column,
+    /// What is measured. A histogram has none.
+    y: Option<Column>,
+    /// Splits the rows into series, which in a heat map are its rows.
+    by: Option<Column>,
+    is_log: [bool; 2],
+    /// The title, and the labels of x and y.
+    words: [Option<String>; 3],
+}
+
+/// One mark to draw.
+struct Point {
+    series: Cell,
+    x: Cell,
+    y: [Option<f64>; 3],
+}
+
+impl ChartQuery {
+    pub fn new(cell: &Fields, open: Open) -> Result<Self> {
+        let source = open(&cell.required("from")?)?;
+        let filter = Filter::new(cell.with_key("where"), &source)?;
+        filter.foresee(&source)?;
+        let shape = choice_flag("kind", &cell.optional("kind")?, &SHAPES)?;
+        let column = |key: &str| cell.optional(key)?.map(|typed| Ok((source.column(&typed)?, typed))).transpose();
+        let required = |key: &str| column(key)?.ok_or_else(|| cell.lacks(key));
+        let (x, y, by, unusable): (_, _, _, &[&str]) = match shape {
+            Shape::Histogram => (required("x")?, None, column("by")?, &["y", "value", "log_x", "log_y"]),
+            Shape::Heatmap if column("by")?.is_some() => {
+                (required("x")?, Some(required("y")?), column("by")?, &["value", "log_x", "log_y"])
+            }
+            Shape::Heatmap => (required("x")?, Some(required("value")?), Some(required("y")?), &["log_x", "log_y"]),
+            Shape::Bar => (required("x")?, Some(required("y")?), column("by")?, &["value", "log_x", "log_y"]),
+            Shape::Line | Shape::Scatter => (required("x")?, Some(required("y")?), column("by")?, &["value"]),
+        };
+        if let Some(field) = unusable.iter().find_map(|key| cell.with_key(key).next()) {
+            return Err(field
+                .key
+                .error(format!("`{}` does not apply to this {} chart", field.key, SHAPES[shape as usize].0)));
+        }
+        let text = |key: &str| cell.optional(key).map(|text| text.map(|text| text.text().to_owned()));
+        let (is_log, words) =
+            ([cell.switch("log_x")?, cell.switch("log_y")?], [text("title")?, text("x_label")?, text("y_label")?]);
+        Ok(Self { name: cell.name.text().into(), source, filter, shape, x, y, by, is_log, words })
+    }
+
+    fn by_name(&self) -> &str {
+        self.by.as_ref().map_or("", |(name, _)| name)
+    }
+
+    fn y_name(&self) -> &str {
+        self.y.as_ref().map_or("count", |(name, _)| name)
+    }
+
+    fn points(&self, y: &Column, lab: &Lab, warnings: &mut Vec<String>) -> Result<Vec<Point>> {
+        let (bounds, mut points, mut rows) = (["_low", "_high"].map(|end| format!("{}{end}", y.0)), Vec::new(), 0);
+        self.source.scan(&[self.by_name(), &self.x.0, &y.0, &bounds[0], &bounds[1]], &self.filter, lab, |cells| {
+            rows += 1;
+            let y = [number(&cells[2], &y.1)?, cells[3].number(), cells[4].number()];
+            let x = if self.is_log[0] { number(&cells[1], &self.x.1)?.into() } else { cells[1].clone() };
+            if points.len() < MOST_POINTS {
+                points.push(Point { series: self.series_of(&cells[0]), x, y });
+            }
+            Ok(())
+        })?;
+        if rows > points.len() {
+            warnings.push(format!(
+                "the chart shows the first 5,000 of {} rows; group them in a `table` cell first",
+                count(rows as u64)
+            ));
+        }
+        let is_drawn = |value: Option<f64>, is_log: bool| value.is_some_and(|value| !is_log || value > 0.0);
+        let is_lost = |point: &&Point| {
+            !is_drawn(point.y[0], self.is_log[1]) || (self.is_log[0] && !is_drawn(point.x.number(), true))
+        };
+        match points.iter().filter(is_lost).count() as u64 {
+            0 => {}
+            lost => warnings.push(format!(
+                "the chart leaves out {} with no value, or none above 0 for a log axis",
+                counted(lost, "row")
+            )),
+        }
+        Ok(points)
+    }
+
+    /// Without `by`, a nameless column of the source must not split the rows.
+    fn series_of(&self, cell: &Cell) -> Cell {
+        if self.by.is_some() { cell.clone() } else { Cell::Empty }
+    }
+
+    /// A point for each bin of each series, and the bins' width. The source is read twice, and never held.
+    fn bins(&self, lab: &Lab) -> Result<(Vec<Point>, f64)> {
+        let scan = |visit: &mut dyn FnMut(Cell, f64)| {
+            self.source.scan(&[self.by_name(), &self.x.0], &self.filter, lab, |cells| {
+                number(&cells[1], &self.x.1)?.into_iter().for_each(|value| visit(self.series_of(&cells[0]), value));
+                Ok(())
+            })
+        };
+        let (mut least, mut most, mut is_whole) = (f64::INFINITY, f64::NEG_INFINITY, true);
+        scan(&mut |_, value| {
+            (least, most, is_whole) = (least.min(value), most.max(value), is_whole && value.fract() == 0.0)
+        })?;
+        let rough =
+            (most / MOST_BINS - least / MOST_BINS).max(if is_whole || least >= most { 1.0 } else { f64::MIN_POSITIVE });
+        let decade = 10f64.powf(rough.log10().floor());
+        let width = [1.0, 2.0, 5.0]
+            .into_iter()
+            .map(|step| step * decade)
+            .find(|&width| width >= rough)
+            .unwrap_or(10.0 * decade);
+        let mut counts: Vec<(Cell, std::collections::BTreeMap<i64, u64>)> = Vec::new();
+        scan(&mut |series, value| {
+            let place = counts.iter().position(|(known, _)| *known == series).unwrap_or(counts.len());
+            if place == counts.len() && place <= MOST_NAMES {
+                counts.push((series, Default::default()));
+            }
+            if let Some((_, bins)) = counts.get_mut(place) {
+                *bins.entry((value / width).floor() as i64).or_default() += 1;
+            }
+        })?;
+        let middle = |bin: i64| (bin as f64 + 0.5) * width - if is_whole { 0.5 } else { 0.0 };
+        let points = counts.iter().flat_map(|(series, bins)| {
+            bins.iter().map(|(&bin, &rows)| Point {
+                series: series.clone(),
+                x: middle(bin).into(),
+                y: [Some(rows as f64), None, None],
+            })
+        });
+        Ok((points.collect(), width))
+    }
+
+    fn draw(&self, points: &[Point], style: Style, warnings: &mut Vec<String>) -> Chart {
+        let is_named = matches!(self.shape, Shape::Bar | Shape::Heatmap)
+            || points.iter().any(|point| matches!(point.x, Cell::Text(_)));
+        let names =
+            if is_named { distinct(points.iter().map(|point| &point.x), &self.x.0, warnings) } else { Vec::new() };
+        let position =
+            |x: &Cell| if is_named { names.iter().position(|name| *name == x).map(|at| at as f64) } else { x.number() };
+        let shown = |cell: &Cell| if *cell == Cell::Empty { "n/a".into() } else { cell.to_string() };
+        let mut series = Vec::new();
+        for value in distinct(points.iter().map(|point| &point.series), self.by_name(), warnings) {
+            let mark = |point: &Point| {
+                Some(Mark { interval: point.y[1].zip(point.y[2]), ..Mark::new(position(&point.x)?, point.y[0]?) })
+            };
+            let mut marks: Vec<Mark> = points.iter().filter(|point| point.series == *value).filter_map(mark).collect();
+            marks.sort_by(|a, b| a.position.total_cmp(&b.position));
+            let name = self
+                .by
+                .as_ref()
+                .map(|(by, _)| if by == "agent" { shown(value) } else { format!("{by}={}", shown(value)) });
+            series.push(Series::new(name.unwrap_or_default(), style, marks));
+        }
+        let has_twins = |series: &Series| series.marks.windows(2).any(|pair| pair[0].position == pair[1].position);
+        if self.shape != Shape::Scatter && series.iter().any(has_twins) {
+            warnings.push(format!("several rows have the same `{}`; tell them apart with `by` or `where`", self.x.0));
+            series
+                .iter_mut()
+                .filter(|series| series.style == Style::Joined)
+                .for_each(|series| series.style = Style::Points);
+        }
+
+        let kind = |column: &str, is_log: bool, values: Vec<f64>| match is_log {
+            true => AxisKind::Log,
+            false if is_share(column) && values.iter().all(|value| (0.0..=1.0).contains(value)) => AxisKind::Percent,
+            false => AxisKind::Linear,
+        };
+        let names: Vec<String> = names.into_iter().map(shown).collect();
+        let is_sideways =
+            self.shape == Shape::Bar && names.iter().map(|name| name.chars().count() + 2).sum::<usize>() > 60;
+        let x_kind = if is_named {
+            AxisKind::Names(names)
+        } else {
+            kind(&self.x.0, self.is_log[0], points.iter().filter_map(|point| point.x.number()).collect())
+        };
+        let y_kind = kind(self.y_name(), self.is_log[1], points.iter().filter_map(|point| point.y[0]).collect());
+        let [title, x_label, y_label] = self.words.clone();
+        let intervals = points.iter().any(|point| point.y[1].is_some()).then(|| "95% intervals".to_owned());
+        let notes = [title.as_ref().map(|_| self.source.title.clone()), Some(self.filter.to_string()), intervals];
+        Chart {
+            name: self.name.clone(),
+            title: title.unwrap_or_else(|| self.source.title.clone()),
+            subtitle: notes.into_iter().flatten().filter(|note| !note.is_empty()).collect::<Vec<_>>().join("; "),
+            positions: Axis::new(x_label.unwrap_or_else(|| label(&self.x.0)), x_kind),
+            values: Axis::new(
+                y_label.unwrap_or_else(|| if self.y.is_some() { label(self.y_name()) } else { "Count".into() }),
+                y_kind,
+            ),
+            is_sideways,
+            reference: (self.y_name() == "elo").then_some(0.0),
+            series,
+        }
+    }
+}
+
+/// Numbers in rising order, and text in the order of the rows.
+fn distinct<'a>(cells: impl Iterator<Item = &'a Cell>, column: &str, warnings: &mut Vec<String>) -> Vec<&'a Cell> {
+    let mut found: Vec<&Cell> = Vec::new();
+    for cell in cells {
+        if !found.contains(&cell) {
+            if found.len() == MOST_NAMES {
+                warnings.push(format!("the chart shows the first {MOST_NAMES} values of `{column}`"));
+                break;
+            }
+            found.push(cell);
+        }
+    }
+    if found.iter().all(|cell| !matches!(cell, Cell::Text(_))) {
+        found.sort_by(|a, b| compare(a, b));
+    }
+    found
+}
+
+impl Query for ChartQuery {
+    fn sources(&self) -> Vec<&Source> {
+        vec![&self.source]
+    }
+
+    fn columns(&self) -> Vec<String> {
+        ["series", "x", "y", "y_low", "y_high"].map(String::from).into()
+    }
+
+    fn answer(&self, lab: &Lab) -> Result<Findings> {
+        let mut warnings = Vec::new();
+        let (points, style) = match (&self.y, self.shape) {
+            (None, _) => self.bins(lab).map(|(points, width)| (points, Style::Stacked(width)))?,
+            (Some(y), Shape::Line) => (self.points(y, lab, &mut warnings)?, Style::Joined),
+            (Some(y), Shape::Bar) => (self.points(y, lab, &mut warnings)?, Style::Bars),
+            (Some(y), Shape::Heatmap) => (self.points(y, lab, &mut warnings)?, Style::HeatRow),
+            (Some(y), _) => (self.points(y, lab, &mut warnings)?, Style::Points),
+        };
+        if points.is_empty() {
+            warnings.push(no_rows(&self.source, &self.filter));
+        }
+        let (charts, mut table) = (vec![self.draw(&points, style, &mut warnings)], Table::new(self.columns()));
+        points
+            .into_iter()
+            .for_each(|Point { series, x, y }| table.push([series, x].into_iter().chain(y.map(Cell::from))));
+        Ok(Findings { tables: Tables::with_summary(table), charts, warnings, ..Findings::default() })
+    }
+}

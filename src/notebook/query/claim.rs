@@ -1,0 +1,279 @@
+//! `claim` cells: a statement about one figure, decided by its interval.
+
+use super::difference::{Difference, Figure};
+use super::filter::{Filter, is_same, value_of};
+use super::wording::{format_of, no_rows, number};
+use super::{Open, Query, Source};
+use crate::input::{Cell, Input, Result, Table};
+use crate::notebook::Kind;
+use crate::notebook::fields::{Field, Fields};
+use crate::report::page::Claim;
+use crate::spec::real_flag;
+use crate::studies::{Decision, Findings, Lab, Results, Tables};
+
+pub(super) const KEYS: &[&str] =
+    &["text", "source", "from", "column", "row", "above", "below", "near", "within", "equals"];
+const COLUMNS: [&str; 7] = ["verdict", "value", "value_low", "value_high", "other", "other_low", "other_high"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Relation {
+    Above,
+    Below,
+    Near(f64),
+    Equals,
+}
+
+impl Relation {
+    /// By the interval of the figure less what it is compared with.
+    fn decide(self, low: f64, high: f64) -> Decision {
+        let (holds, fails) = match self {
+            Self::Above => (low > 0.0, high <= 0.0),
+            Self::Below => (high < 0.0, low >= 0.0),
+            Self::Near(within) => {
+                // Subtraction is inexact, and 0.4 is within 0.1 of 0.3.
+                let within = within * (1.0 + 1e-9);
+                (low >= -within && high <= within, low > within || high < -within)
+            }
+            Self::Equals => (low == 0.0 && high == 0.0, low > 0.0 || high < 0.0),
+        };
+        match (holds, fails) {
+            (true, _) => Decision::Holds,
+            (_, true) => Decision::Fails,
+            _ => Decision::Undecided,
+        }
+    }
+}
+
+/// One figure of one row.
+pub(super) struct Spot {
+    pub source: Source,
+    pub column: String,
+    filter: Filter,
+    typed_column: Input,
+    /// Where the row was chosen, or should have been.
+    place: Input,
+}
+
+impl Spot {
+    fn new<'a>(
+        source: Source,
+        column: Input,
+        row: impl Iterator<Item = &'a Field> + Clone,
+        cell: &Fields,
+    ) -> Result<Self> {
+        let place = row.clone().next().map_or(&cell.name, |field| &field.key).clone();
+        let (filter, name) = (Filter::new(row, &source)?, source.column(&column)?);
+        let spot = Self { source, column: name, filter, typed_column: column, place };
+        spot.filter.foresee(&spot.source)?.map_or(Ok(()), |rows| spot.check_count(rows))?;
+        Ok(spot)
+    }
+
+    /// Unless told otherwise, a claim about a match or a tune is about its first agent.
+    fn check_count(&self, rows: usize) -> Result<()> {
+        let means_first =
+            self.filter.is_empty() && matches!(self.source.origin(), Some((Kind::Match | Kind::Tune, "summary")));
+        match rows {
+            0 => Err(self.place.error(no_rows(&self.source, &self.filter))),
+            1 => Ok(()),
+            _ if means_first => Ok(()),
+            _ => {
+                let keys = self.source.layout.keys.as_ref().map_or(&self.source.layout.columns[..], Table::columns);
+                let error = self
+                    .place
+                    .error(format!("a claim is about one row, but this means {rows} rows of `{}`", self.source.typed));
+                Err(error.with_help(format!("choose one with `row`, by {}", crate::input::list_names(keys))))
+            }
+        }
+    }
+
+    fn read(&self, lab: &Lab) -> Result<Figure<'_>> {
+        let bounds = ["_low", "_high"].map(|end| format!("{}{end}", self.column));
+        let (mut first, mut rows) = (None, 0);
+        self.source.scan(&[&self.column, &bounds[0], &bounds[1], "match", "agent"], &self.filter, lab, |cells| {
+            first.get_or_insert(cells);
+            rows += 1;
+            Ok(())
+        })?;
+        self.check_count(rows)?;
+        let [value, low, high, match_number, agent] = first.and_then(|cells| cells.try_into().ok()).unwrap_or_default();
+        let bounds = self.source.has_interval(&self.column).then(|| [low.number(), high.number()]);
+        Ok(Figure { spot: self, value, bounds, match_number, agent })
+    }
+}
+
+enum Other {
+    Value(Cell),
+    Row(Box<Spot>),
+}
+
+pub(super) struct ClaimQuery {
+    own: Spot,
+    relation: Relation,
+    other: Other,
+}
+
+impl ClaimQuery {
+    pub fn new(cell: &Fields, open: Open) -> Result<Self> {
+        cell.required("text")?;
+        cell.optional("source")?;
+        let (source, column) = (open(&cell.required("from")?)?, cell.required("column")?);
+        let own = Spot::new(source.clone(), column.clone(), cell.with_key("row"), cell)?;
+        let (word, relation) = relation(cell)?;
+        let other = match cell.with_key(word).find(|field| field.subkey.is_none()) {
+            Some(field) => {
+                let value = value_of(field.value()?.text());
+                if relation != Relation::Equals && value.number().is_none() {
+                    let error = field.value()?.error(format!("`{word}` takes a number or a row"));
+                    return Err(error.with_help(format!("write {word} = 0.5, or {word} = {{ depth = 4 }}")));
+                }
+                Other::Value(value)
+            }
+            None => {
+                let part = |subkey: &str| {
+                    cell.with_key(word).find(|field| field.has_subkey(subkey)).map(Field::value).transpose()
+                };
+                let row = cell.with_key(word).filter(|field| !field.has_subkey("from") && !field.has_subkey("column"));
+                let (source, column) =
+                    (part("from")?.map_or(Ok(source), open)?, part("column")?.cloned().unwrap_or(column));
+                // Another column of the same table is read in the same row, unless one is chosen.
+                let is_same_row = row.clone().next().is_none() && source.is_same_as(&own.source);
+                let row: Vec<&Field> = if is_same_row { cell.with_key("row").collect() } else { row.collect() };
+                Other::Row(Box::new(Spot::new(source, column, row.into_iter(), cell)?))
+            }
+        };
+        Ok(Self { own, relation, other })
+    }
+
+    fn against_value(&self, own: &Figure, value: &Cell) -> Result<(Decision, String)> {
+        let format = format_of(&self.own.column, [&own.value, value].into_iter().filter_map(Cell::number));
+        let (decision, bar) = match (value.number(), &own.value) {
+            (None, found) | (_, found @ Cell::Text(_)) if self.relation == Relation::Equals => {
+                (if is_same(found, value) { Decision::Holds } else { Decision::Fails }, format!("`{value}`"))
+            }
+            (bar, found) => {
+                number(found, &self.own.typed_column)?;
+                let (bar, [low, high]) = (bar.unwrap_or_default(), own.range());
+                (self.relation.decide(low - bar, high - bar), format(bar))
+            }
+        };
+        let wanted = match self.relation {
+            Relation::Above => format!("above {bar}"),
+            Relation::Below => format!("below {bar}"),
+            Relation::Near(within) => format!(
+                "from {} to {}",
+                format(value.number().unwrap_or_default() - within),
+                format(value.number().unwrap_or_default() + within)
+            ),
+            Relation::Equals => bar,
+        };
+        Ok((decision, format!("{}; the claim is that it is {wanted}.", self.describe(own))))
+    }
+
+    fn against_row(&self, own: &Figure, other: &Figure, lab: &Lab) -> Result<(Decision, String)> {
+        let figures = format!("{}, and {}.", self.describe(own), self.describe(other));
+        if self.relation == Relation::Equals && [own, other].iter().any(|figure| matches!(figure.value, Cell::Text(_)))
+        {
+            return Ok((if is_same(&own.value, &other.value) { Decision::Holds } else { Decision::Fails }, figures));
+        }
+        [own, other].iter().try_for_each(|figure| number(&figure.value, &figure.spot.typed_column).map(drop))?;
+        let difference = Difference::between(own, other, !matches!(self.relation, Relation::Near(_)), lab)?;
+        let sentence = difference.sentence.map(|sentence| format!(" {sentence}")).unwrap_or_default();
+        Ok((self.relation.decide(difference.low, difference.high), figures + &sentence))
+    }
+
+    /// "`score` at depth=4 is 61.2% (95% interval 59.0% to 63.3%)".
+    fn describe(&self, figure: &Figure) -> String {
+        let Spot { source, column, filter, .. } = figure.spot;
+        let row = match &figure.agent {
+            _ if !filter.is_empty() => format!(" at {filter}"),
+            Cell::Empty => String::new(),
+            agent => format!(" of `{agent}`"),
+        };
+        let has_two_sources = self.sources().iter().any(|other| !other.is_same_as(source));
+        let cell = if has_two_sources { format!(" in `{}`", source.typed) } else { String::new() };
+        format!("`{column}`{row}{cell} {figure}")
+    }
+}
+
+fn relation(cell: &Fields) -> Result<(&'static str, Relation)> {
+    let within = real_flag("within", &cell.optional("within")?, 0.0..=1e300)?;
+    let all = [
+        ("above", Relation::Above),
+        ("below", Relation::Below),
+        ("near", Relation::Near(within.unwrap_or(0.0))),
+        ("equals", Relation::Equals),
+    ];
+    let mut given = all.into_iter().filter_map(|(word, relation)| Some((cell.with_key(word).next()?, word, relation)));
+    let Some((field, word, relation)) = given.next() else {
+        return Err(cell
+            .name
+            .error(format!("the claim `{}` needs one of `above`, `below`, `near` and `equals`", cell.name)));
+    };
+    match (given.next(), cell.with_key("within").next()) {
+        (Some((second, ..)), _) => Err(second
+            .key
+            .error(format!("a claim says one thing, and this has `{word}` already"))
+            .with_help("write a second claim")),
+        (_, None) if word == "near" => Err(field.key.error("`near` needs `within`, to say how near")),
+        (_, Some(within)) if word != "near" => Err(within.key.error("`within` goes only with `near`")),
+        _ => Ok((word, relation)),
+    }
+}
+
+impl Query for ClaimQuery {
+    fn sources(&self) -> Vec<&Source> {
+        let other = if let Other::Row(spot) = &self.other { Some(&spot.source) } else { None };
+        [&self.own.source].into_iter().chain(other).collect()
+    }
+
+    fn columns(&self) -> Vec<String> {
+        COLUMNS.map(String::from).into()
+    }
+
+    fn answer(&self, lab: &Lab) -> Result<Findings> {
+        let own = self.own.read(lab)?;
+        let ((decision, mut evidence), other) = match &self.other {
+            Other::Value(value) => (self.against_value(&own, value)?, [value.clone(), Cell::Empty, Cell::Empty]),
+            Other::Row(spot) => {
+                let other = spot.read(lab)?;
+                (self.against_row(&own, &other, lab)?, other.cells())
+            }
+        };
+        if (self.relation, decision) == (Relation::Equals, Decision::Undecided) && own.bounds.is_some() {
+            evidence += " An interval can rule equality out, but never prove it; `near` with `within` can hold.";
+        }
+        let mut summary = Table::new(COLUMNS);
+        summary.push([decision.word().into()].into_iter().chain(own.cells()).chain(other));
+        Ok(Findings { tables: Tables::with_summary(summary), verdict: vec![evidence], ..Findings::default() })
+    }
+}
+
+pub(super) fn decision(summary: &Table) -> Option<Decision> {
+    let word = summary.cell(0, "verdict").to_string();
+    [Decision::Holds, Decision::Undecided, Decision::Fails].into_iter().find(|decision| decision.word() == word)
+}
+
+pub(super) fn shown(cell: &Fields, results: &Results) -> Result<Claim> {
+    Ok(Claim {
+        text: cell.required("text")?.text().into(),
+        source: cell.optional("source")?.map(|source| source.text().into()),
+        decision: decision(results.tables.summary()).unwrap_or(Decision::Undecided),
+        evidence: results.manifest.verdict.join(" "),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Decision::{Fails, Holds, Undecided};
+    use super::*;
+
+    #[test]
+    fn a_claim_is_decided_only_if_its_whole_interval_agrees() {
+        let intervals = [(0.1, 0.2), (-0.1, 0.2), (-0.4, -0.3), (0.0, 0.0), (0.1, f64::INFINITY)];
+        let decisions = |relation: Relation| intervals.map(|(low, high)| relation.decide(low, high));
+        assert_eq!(decisions(Relation::Above), [Holds, Undecided, Fails, Fails, Holds]);
+        assert_eq!(decisions(Relation::Below), [Fails, Undecided, Holds, Fails, Fails]);
+        assert_eq!(decisions(Relation::Near(0.2)), [Holds, Holds, Fails, Holds, Undecided]);
+        assert_eq!(decisions(Relation::Equals), [Fails, Undecided, Fails, Holds, Fails]);
+    }
+}

@@ -1,0 +1,161 @@
+//! How far one figure lies above another, with a 95% interval.
+//!
+//! Scores from the same rounds are compared round by round. Other figures are combined by their own intervals: in
+//! quadrature (Newcombe's method) if they come from different games, and by adding the margins if they share games,
+//! which is safe whatever their correlation.
+
+use super::claim::Spot;
+use super::filter::Filter;
+use super::wording::format_of;
+use crate::input::{Cell, Result};
+use crate::report::points;
+use crate::stats::{Confidence, Estimate, Sample};
+use crate::studies::Lab;
+
+pub(super) struct Figure<'a> {
+    pub spot: &'a Spot,
+    pub value: Cell,
+    /// `None` for a column without an interval. A clean sweep's Elo has one bound and no value.
+    pub bounds: Option<[Option<f64>; 2]>,
+    pub match_number: Cell,
+    pub agent: Cell,
+}
+
+impl Figure<'_> {
+    /// Where the truth may lie, which is anywhere if the figure is missing.
+    pub fn range(&self) -> [f64; 2] {
+        let [low, high] = self.bounds.unwrap_or([self.value.number(); 2]);
+        [low.unwrap_or(f64::NEG_INFINITY), high.unwrap_or(f64::INFINITY)]
+    }
+
+    pub fn cells(&self) -> [Cell; 3] {
+        let [low, high] = self.bounds.unwrap_or_default().map(Cell::from);
+        [self.value.clone(), low, high]
+    }
+
+    /// What decides the openings and the dice of its match.
+    fn rounds(&self) -> Option<String> {
+        let manifest =
+            self.spot.source.manifest().filter(|_| matches!(self.spot.source.origin(), Some((_, "summary"))))?;
+        let entry = manifest.matches.iter().find(|entry| Some(entry.number as f64) == self.match_number.number())?;
+        let openings = ["opening_plies", "openings"].map(|setting| manifest.settings.get(setting));
+        Some(format!("{} {} {openings:?}", entry.game, entry.seed))
+    }
+
+    /// Whether the two rest on the very same games.
+    fn shares_games_with(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.spot.source, &other.spot.source);
+        let is_by_match = own.has("match") || matches!(own.origin(), Some((crate::notebook::Kind::Audit, _)));
+        own.is_same_as(theirs)
+            && (!is_by_match
+                || (self.match_number == other.match_number && (own.has("match") || self.agent == other.agent)))
+    }
+
+    /// The agent's score in each round, and whether that round is a repeat. `None` if the column is no such score.
+    fn round_scores(&self, allows_elo: bool, lab: &Lab) -> Result<Option<Vec<(f32, bool)>>> {
+        let only_seat = match self.spot.column.as_str() {
+            "score" => None,
+            "elo" if allows_elo => None,
+            column => match column.strip_prefix("score_seat").and_then(|seat| seat.parse::<usize>().ok()) {
+                None => return Ok(None),
+                seat => seat,
+            },
+        };
+        let Some(games) = self.spot.source.games() else { return Ok(None) };
+        let seats = (1..)
+            .take_while(|seat| games.has(&format!("seat{seat}")))
+            .filter(|&seat| only_seat.is_none_or(|only| only == seat));
+        let by_seat: Vec<String> = seats.flat_map(|seat| [format!("seat{seat}"), format!("score{seat}")]).collect();
+        let columns: Vec<&str> = ["round", "repeat"].into_iter().chain(by_seat.iter().map(String::as_str)).collect();
+        let (mut scores, mut round, mut total, mut played) = (Vec::new(), Cell::Empty, 0.0, 0.0);
+        games.scan(&columns, &Filter::equal_to("match", &self.match_number), lab, |cells| {
+            let mut held = cells[2..]
+                .chunks(2)
+                .filter(|seat| seat[0] == self.agent)
+                .filter_map(|seat| seat[1].number())
+                .peekable();
+            if held.peek().is_some() {
+                if cells[0] == round {
+                    scores.pop();
+                } else {
+                    (round, total, played) = (cells[0].clone(), 0.0, 0.0);
+                }
+                (total, played) = (total + held.sum::<f64>(), played + 1.0);
+                scores.push(((total / played) as f32, cells[1] == Cell::Integer(1)));
+            }
+            Ok(())
+        })?;
+        Ok(Some(scores))
+    }
+}
+
+/// "is 61.2% (95% interval 59.0% to 63.3%)".
+impl std::fmt::Display for Figure<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let format = format_of(&self.spot.column, self.value.number().into_iter());
+        match (
+            &self.value,
+            self.value.number().map(format),
+            self.bounds.map(|bounds| bounds.map(|bound| bound.map(format))),
+        ) {
+            (Cell::Text(text), ..) => write!(f, "is `{text}`"),
+            (_, Some(value), Some([Some(low), Some(high)])) => write!(f, "is {value} (95% interval {low} to {high})"),
+            (_, _, Some([Some(low), None])) => write!(f, "is at least {low}"),
+            (_, _, Some([None, Some(high)])) => write!(f, "is at most {high}"),
+            (_, Some(value), Some(_)) => write!(f, "is {value}, from too few games for an interval"),
+            (_, Some(value), None) => write!(f, "is {value}"),
+            (_, None, _) => write!(f, "has no value"),
+        }
+    }
+}
+
+pub(super) struct Difference {
+    pub low: f64,
+    pub high: f64,
+    /// `None` if the two figures say it all.
+    pub sentence: Option<String>,
+}
+
+impl Difference {
+    /// `own` less `other`. With `is_sign_enough`, a difference of Elo may be given as one of score.
+    pub fn between(own: &Figure, other: &Figure, is_sign_enough: bool, lab: &Lab) -> Result<Self> {
+        if let Some(Estimate { value, low, high }) = paired(own, other, is_sign_enough, lab)? {
+            let [value, from, to] = [value, low, high].map(points);
+            let sentence =
+                format!("Round by round, the first score leads by {value} points (95% interval {from} to {to}).");
+            return Ok(Self { low, high, sentence: Some(sentence) });
+        }
+        let ([own_low, own_high], [other_low, other_high]) = (own.range(), other.range());
+        let (mut low, mut high) = (own_low - other_high, own_high - other_low);
+        let Some((a, b)) =
+            own.value.number().zip(other.value.number()).filter(|_| low.is_finite() && high.is_finite() && low < high)
+        else {
+            return Ok(Self { low, high, sentence: None });
+        };
+        if !own.shares_games_with(other) {
+            (low, high) = (a - b - (a - own_low).hypot(other_high - b), a - b + (own_high - a).hypot(b - other_low));
+        }
+        let is_share =
+            super::wording::is_share(&own.spot.column) && [a, b].iter().all(|value| (0.0..=1.0).contains(value));
+        let (format, unit) = if is_share {
+            (points as fn(f64) -> String, " points")
+        } else {
+            (format_of(&own.spot.column, [].into_iter()), "")
+        };
+        let sentence =
+            format!("The difference is {}{unit} (95% interval {} to {}).", format(a - b), format(low), format(high));
+        Ok(Self { low, high, sentence: Some(sentence) })
+    }
+}
+
+fn paired(own: &Figure, other: &Figure, allows_elo: bool, lab: &Lab) -> Result<Option<Estimate>> {
+    let is_comparable = (own.spot.column == "elo") == (other.spot.column == "elo");
+    if !is_comparable || own.rounds().is_none() || own.rounds() != other.rounds() {
+        return Ok(None);
+    }
+    let Some((ours, theirs)) = own.round_scores(allows_elo, lab)?.zip(other.round_scores(allows_elo, lab)?) else {
+        return Ok(None);
+    };
+    let evidence = ours.iter().zip(&theirs).filter(|(ours, theirs)| !(ours.1 && theirs.1));
+    Ok(Sample::difference(evidence.map(|(ours, theirs)| f64::from(ours.0 - theirs.0)), Confidence::USUAL))
+}

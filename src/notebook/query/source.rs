@@ -1,0 +1,168 @@
+//! What a `from` names: one of a cell's tables, or a CSV file. Either is read a row at a time.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::filter::Filter;
+use crate::input::{Cell, CsvFile, Error, Input, Result, TextFile, did_you_mean};
+use crate::notebook::Kind;
+use crate::notebook::fields::Fields;
+use crate::notebook::mentions::{cell_and_part, is_path};
+use crate::store::Manifest;
+use crate::studies::{Lab, Layout, Layouts, Plan};
+
+/// What a cell offers to those after it.
+#[derive(Clone)]
+pub(in crate::notebook) struct Product {
+    pub kind: Kind,
+    pub folder: PathBuf,
+    /// `None` until it has run.
+    pub manifest: Option<std::sync::Arc<Manifest>>,
+    title: String,
+    layouts: Layouts,
+}
+
+impl Product {
+    pub fn new(cell: &Fields, plan: &dyn Plan, lab: &Lab, folder: PathBuf, manifest: Option<Manifest>) -> Result<Self> {
+        let title = Some(&*plan.outline().title).filter(|title| !title.is_empty()).unwrap_or(cell.name.text()).into();
+        Ok(Self { kind: cell.kind, folder, manifest: manifest.map(Into::into), title, layouts: plan.layouts(lab)? })
+    }
+}
+
+#[derive(Clone)]
+pub(in crate::notebook) struct Source {
+    pub typed: Input,
+    pub title: String,
+    pub layout: Layout,
+    /// Changes whenever the rows may have.
+    pub fingerprint: String,
+    file: PathBuf,
+    /// The cell, and which of its tables this is.
+    origin: Option<(Product, &'static str)>,
+}
+
+impl Source {
+    pub fn open(typed: &Input, lab: &Lab, products: &HashMap<String, Product>) -> Result<Self> {
+        if !is_path(typed) {
+            return Self::of_cell(typed, "summary", products);
+        }
+        let file = PathBuf::from(lab.scope.path(typed).text());
+        let mut columns = CsvFile::open_any(&file, typed)?.columns().to_vec();
+        columns.retain(|name| !name.is_empty());
+        let hash = || Ok(blake3::Hasher::new().update_reader(std::fs::File::open(&file)?)?.finalize().to_string());
+        let fingerprint = hash().map_err(|cause: std::io::Error| Error::io("read", &file, cause))?;
+        let (title, layout) = (typed.text().into(), Layout::of(columns));
+        Ok(Self { typed: typed.clone(), title, layout, fingerprint, file, origin: None })
+    }
+
+    /// `CELL.TABLE`, or `CELL` for its `usual` table. The cell is among `products`.
+    pub fn of_cell(typed: &Input, usual: &str, products: &HashMap<String, Product>) -> Result<Self> {
+        let (cell, part) = cell_and_part(typed);
+        Self::of_product(typed, &products[&cell.text().to_lowercase()], &part.unwrap_or_else(|| typed.with_text(usual)))
+    }
+
+    fn of_product(typed: &Input, product: &Product, table: &Input) -> Result<Self> {
+        let Some((name, layout)) = product.layouts.iter().find(|(name, _)| name.eq_ignore_ascii_case(table.text()))
+        else {
+            let names: Vec<&str> = product.layouts.iter().map(|&(name, _)| name).collect();
+            let error =
+                table.error(format!("the {} `{}` has no table `{table}`", product.kind.word(), cell_and_part(typed).0));
+            return Err(error.with_help(did_you_mean(table.text(), &names)));
+        };
+        // A claim reads the games behind a summary, so every table of the cell counts.
+        let files =
+            product.manifest.iter().flat_map(|manifest| &manifest.files).filter(|file| file.name.ends_with(".csv"));
+        Ok(Self {
+            typed: typed.clone(),
+            title: product.title.clone(),
+            layout: layout.clone(),
+            fingerprint: files.map(|file| file.blake3.as_str()).chain([&*product.title]).collect(),
+            file: product.folder.join(format!("{name}.csv")),
+            origin: Some((product.clone(), name)),
+        })
+    }
+
+    /// The games of the same cell, if it has any.
+    pub fn games(&self) -> Option<Self> {
+        Self::of_product(&self.typed, &self.origin.as_ref()?.0, &"games".into()).ok()
+    }
+
+    pub fn path(&self) -> Input {
+        self.typed.with_text(self.file.display().to_string())
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.origin.is_none()
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.file == other.file
+    }
+
+    /// The kind of its cell, and the name of its table there.
+    pub fn origin(&self) -> Option<(Kind, &'static str)> {
+        self.origin.as_ref().map(|(product, table)| (product.kind, *table))
+    }
+
+    pub fn manifest(&self) -> Option<&Manifest> {
+        self.origin.as_ref()?.0.manifest.as_deref()
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        self.layout.columns.iter().any(|known| known == column)
+    }
+
+    pub fn has_interval(&self, column: &str) -> bool {
+        self.has(&format!("{column}_low")) && self.has(&format!("{column}_high"))
+    }
+
+    /// The column's name as the table spells it.
+    pub fn column(&self, typed: &Input) -> Result<String> {
+        find_column(&self.layout.columns, typed, &format!("`{}`", self.typed))
+    }
+
+    /// Shows `visit` the `columns` of each row that passes `filter`. A column that the table lacks is empty.
+    pub fn scan(
+        &self,
+        columns: &[&str],
+        filter: &Filter,
+        lab: &Lab,
+        mut visit: impl FnMut(Vec<Cell>) -> Result<()>,
+    ) -> Result<()> {
+        let mut file = self.reader()?;
+        let place = |name: &str| file.column(&name.to_lowercase());
+        let wanted: Vec<Option<usize>> = columns.iter().map(|name| place(name)).collect();
+        let tested: Vec<Option<usize>> = filter.columns().map(place).collect();
+        while let Some(row) = file.next_row()? {
+            lab.check_stop()?;
+            let cells = |places: &[Option<usize>]| {
+                places
+                    .iter()
+                    .map(|place| place.map_or(Ok(Cell::Empty), |place| row.cell(place)))
+                    .collect::<Result<Vec<_>>>()
+            };
+            if filter.passes(&cells(&tested)?) {
+                visit(cells(&wanted)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn reader(&self) -> Result<CsvFile> {
+        let path: &Path = &self.file;
+        match self.layout.columns.first().filter(|_| !self.is_file()) {
+            Some(first) => CsvFile::new(TextFile::open(path, &self.typed)?, &[&first.to_lowercase()]),
+            None => CsvFile::open_any(path, &self.typed),
+        }
+    }
+}
+
+pub(super) fn find_column(columns: &[String], typed: &Input, owner: &str) -> Result<String> {
+    columns.iter().find(|known| known.to_lowercase() == typed.text().to_lowercase()).cloned().ok_or_else(|| {
+        // The bounds would crowd the columns themselves out of the list.
+        let is_bound =
+            |name: &str| ["_low", "_high"].iter().any(|end| name.ends_with(end) && !typed.text().ends_with(end));
+        let offered: Vec<&String> = columns.iter().filter(|name| !is_bound(name)).collect();
+        typed.error(format!("{owner} has no column `{typed}`")).with_help(did_you_mean(typed.text(), &offered))
+    })
+}

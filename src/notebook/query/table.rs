@@ -1,0 +1,190 @@
+//! `table` cells: some rows of a source, or the means of its groups.
+
+use std::collections::HashMap;
+
+use super::filter::{Filter, compare};
+use super::mean::Mean;
+use super::source::find_column;
+use super::{Open, Query, Source};
+use crate::input::{Cell, Input, Result, Table};
+use crate::notebook::fields::Fields;
+use crate::report::count;
+use crate::spec::integer_flag;
+use crate::studies::{Findings, Lab, Tables};
+
+pub(super) const KEYS: &[&str] = &["from", "where", "group", "mean", "columns", "sort", "limit", "title"];
+const MOST_ROWS: usize = 100_000;
+/// The column that says how many rows a group has.
+const COUNT: &str = "count";
+
+pub(super) struct TableQuery {
+    source: Source,
+    filter: Filter,
+    groups: Vec<String>,
+    means: Vec<(String, Input)>,
+    columns: Vec<String>,
+    /// Each column, and whether its order is falling.
+    sort: Vec<(String, bool)>,
+    limit: Option<usize>,
+}
+
+impl TableQuery {
+    pub fn new(cell: &Fields, open: Open) -> Result<Self> {
+        let source = open(&cell.required("from")?)?;
+        let filter = Filter::new(cell.with_key("where"), &source)?;
+        filter.foresee(&source)?;
+        let groups = distinct(cell.list("group")?, |name| source.column(name))?;
+        let means =
+            distinct(cell.list("mean")?, |name| source.column(name))?.into_iter().zip(cell.list("mean")?.to_vec());
+        let limit = integer_flag("limit", &cell.optional("limit")?, 1..=MOST_ROWS as u64)?.map(|limit| limit as usize);
+        let mut query =
+            Self { source, filter, groups, means: means.collect(), columns: Vec::new(), sort: Vec::new(), limit };
+
+        let (offered, owner) = match query.is_grouped() {
+            true => (query.grouped_columns(), "the grouped table".into()),
+            false => (query.source.layout.columns.clone(), format!("`{}`", query.source.typed)),
+        };
+        if let Some(name) =
+            offered.iter().enumerate().find_map(|(at, name)| offered[..at].contains(name).then_some(name))
+        {
+            return Err(cell.name.error(format!("this table would have two columns named `{name}`")));
+        }
+        for typed in cell.list("sort")? {
+            let name = typed.part(typed.text().trim_start_matches(['-', '+']));
+            query.sort.push((find_column(&offered, &name, &owner)?, typed.text().starts_with('-')));
+        }
+        let chosen = distinct(cell.list("columns")?, |name| find_column(&offered, name, &owner))?;
+        query.columns = if chosen.is_empty() { offered } else { chosen };
+        Ok(query)
+    }
+
+    fn is_grouped(&self) -> bool {
+        !self.groups.is_empty() || !self.means.is_empty()
+    }
+
+    fn grouped_columns(&self) -> Vec<String> {
+        let means = self.means.iter().flat_map(|(name, _)| ["", "_low", "_high"].map(|end| format!("{name}{end}")));
+        self.groups.iter().cloned().chain([COUNT.into()]).chain(means).collect()
+    }
+
+    /// In the order in which the groups first appear. Repeated rounds are counted, but add nothing to a mean.
+    fn grouped(&self, lab: &Lab) -> Result<Table> {
+        let names = self.groups.iter().chain(self.means.iter().map(|(name, _)| name)).map(String::as_str);
+        let columns: Vec<&str> = names.chain(["repeat", "match", "round"]).collect();
+        let (mut places, mut groups) =
+            (HashMap::<Vec<String>, usize>::new(), Vec::<(Vec<Cell>, u64, Vec<Mean>)>::new());
+        let (mut round, mut round_name) = (0, Vec::new());
+        self.source.scan(&columns, &self.filter, lab, |mut cells| {
+            let own_round = cells.split_off(cells.len() - 2);
+            round += u64::from(own_round[1] == Cell::Empty || own_round != round_name);
+            round_name = own_round;
+            let is_repeat = cells.pop() == Some(Cell::Integer(1));
+            let values = cells.split_off(self.groups.len());
+            let place = *places.entry(cells.iter().map(Cell::to_string).collect()).or_insert(groups.len());
+            if place == MOST_ROWS {
+                return Err(self
+                    .source
+                    .typed
+                    .error(format!("this makes more than {} groups", count(MOST_ROWS as u64))));
+            } else if place == groups.len() {
+                groups.push((cells, 0, values.iter().map(|_| Mean::default()).collect()));
+            }
+            let (_, rows, means) = &mut groups[place];
+            *rows += 1;
+            for ((value, mean), (_, typed)) in values.iter().zip(means).zip(&self.means) {
+                if let Some(value) = super::wording::number(value, typed)?.filter(|_| !is_repeat) {
+                    mean.add(value, round);
+                }
+            }
+            Ok(())
+        })?;
+        let mut table = Table::new(self.grouped_columns());
+        for (cells, rows, means) in groups {
+            let figures = means
+                .into_iter()
+                .zip(&self.means)
+                .flat_map(|(mean, (name, _))| mean.finish(super::wording::is_share(name)));
+            table.push(cells.into_iter().chain([rows.into()]).chain(figures.map(significant_digits)));
+        }
+        Ok(table)
+    }
+
+    /// `rows` hold the table's columns, and then those to sort by. Empty cells go last either way.
+    fn keep_first(&self, rows: &mut Vec<Vec<Cell>>) {
+        rows.sort_by(|a, b| {
+            let keys = a.iter().zip(b).skip(self.columns.len()).zip(&self.sort);
+            let mut orders =
+                keys.map(|((a, b), &(_, is_falling))| match is_falling && ![a, b].contains(&&Cell::Empty) {
+                    true => compare(b, a),
+                    false => compare(a, b),
+                });
+            orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+        });
+        rows.truncate(self.limit.unwrap_or(MOST_ROWS));
+    }
+}
+
+/// Enough to lose nothing, and few enough to hide the noise of adding up.
+fn significant_digits(value: Option<f64>) -> Cell {
+    value.and_then(|value| format!("{value:.7e}").parse::<f64>().ok()).into()
+}
+
+fn distinct(typed: &[Input], find: impl Fn(&Input) -> Result<String>) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for typed in typed {
+        let name = find(typed)?;
+        if names.contains(&name) {
+            return Err(typed.error(format!("`{name}` is given twice")));
+        }
+        names.push(name);
+    }
+    Ok(names)
+}
+
+impl Query for TableQuery {
+    fn sources(&self) -> Vec<&Source> {
+        vec![&self.source]
+    }
+
+    fn columns(&self) -> Vec<String> {
+        self.columns.clone()
+    }
+
+    fn answer(&self, lab: &Lab) -> Result<Findings> {
+        let needed: Vec<&str> =
+            self.columns.iter().chain(self.sort.iter().map(|(name, _)| name)).map(String::as_str).collect();
+        let (mut rows, mut total) = (Vec::new(), 0);
+        let mut add = |row: Vec<Cell>| {
+            rows.push(row);
+            total += 1;
+            if rows.len() > MOST_ROWS + self.limit.unwrap_or(MOST_ROWS) {
+                self.keep_first(&mut rows);
+            }
+            Ok(())
+        };
+        if self.is_grouped() {
+            let grouped = self.grouped(lab)?;
+            (0..grouped.rows().len())
+                .try_for_each(|row| add(needed.iter().map(|name| grouped.cell(row, name).clone()).collect()))?;
+        } else {
+            self.source.scan(&needed, &self.filter, lab, add)?;
+        }
+        self.keep_first(&mut rows);
+
+        let mut table = Table::new(self.columns.clone());
+        rows.into_iter().for_each(|row| table.push(row));
+        let warning = match total {
+            0 => Some(super::wording::no_rows(&self.source, &self.filter)),
+            _ if total > MOST_ROWS && self.limit.is_none() => Some(format!(
+                "the table keeps the first 100,000 of {} rows; use `group`, `where` or `limit`",
+                count(total as u64)
+            )),
+            _ => None,
+        };
+        Ok(Findings {
+            tables: Tables::with_summary(table),
+            warnings: warning.into_iter().collect(),
+            ..Findings::default()
+        })
+    }
+}

@@ -1,0 +1,221 @@
+//! Going through the cells in order: planning each with what those before it have given, and running it.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::fields::Fields;
+use super::graph::Node;
+use super::mentions::is_path;
+use super::query::{self, Product, Source};
+use super::study_cell::{self, Key, Role, TITLE};
+use super::{Graph, Kind};
+use crate::arena::{NamedAgent, Scope};
+use crate::input::{Input, Result};
+use crate::report::page::{CellResult, Output};
+use crate::store::{Folder, StudyName};
+use crate::studies::{Decision, Lab, Plan, Results, Standing, conduct, present, standing};
+
+/// One notebook's cells in one lab.
+pub(crate) struct Session<'a> {
+    lab: Lab<'a>,
+    name: StudyName,
+    graph: &'a Graph,
+    /// Leads from where the results are shown to the lab's folder. Empty, or ending in `/`.
+    to_dir: String,
+}
+
+/// A cell at its turn.
+pub(super) struct Step<'a> {
+    pub index: usize,
+    pub cell: &'a Fields,
+    pub plan: &'a dyn Plan,
+    pub lab: &'a Lab<'a>,
+    pub name: StudyName,
+    /// A cell that it needs and that has no results. The plan then rests on stand-ins, and cannot be run.
+    pub waits_for: Option<&'a Input>,
+}
+
+/// A cell with its results.
+pub(crate) struct Finished {
+    pub kind: Kind,
+    pub shown: CellResult,
+    pub seed: Option<u64>,
+    pub decision: Option<Decision>,
+    /// Whether it is among those asked for, or needed by them.
+    pub is_wanted: bool,
+    pub was_stored: bool,
+    /// The games behind its summary.
+    pub games: u64,
+}
+
+impl<'a> Session<'a> {
+    /// Input paths start at `folder`, and results go under `name`.
+    pub fn new(lab: &Lab<'a>, graph: &'a Graph, folder: &Path, name: StudyName, to_dir: &str) -> Self {
+        // A cell's folder is the notebook's own, so an edited cell replaces it unasked.
+        let lab = Lab { scope: Arc::new(Scope::in_folder(folder)), force: true, writes_page: false, ..lab.clone() };
+        Self { lab, name, graph, to_dir: to_dir.into() }
+    }
+
+    /// Finds every mistake that can be found without playing.
+    pub fn check(&self) -> Result<()> {
+        self.walk(|_| Ok(None))
+    }
+
+    /// Runs the cells of `names` and all that they need. Each other cell that can be had without games comes too.
+    pub fn run(&self, names: &[impl AsRef<str>], mut show: impl FnMut(Finished) -> Result<()>) -> Result<()> {
+        let is_wanted = self.graph.closure(names);
+        self.walk(|step| {
+            let (is_wanted, kind) = (is_wanted[step.index], step.cell.kind);
+            let (results, was_stored) = match step.standing()? {
+                Some(Standing::Fresh(results)) => (*results, true),
+                Some(_) if is_wanted || kind.is_query() => {
+                    if !kind.is_query() {
+                        self.lab.monitor.note(&format!("running the {} `{}`", kind.word(), step.cell.name));
+                    }
+                    (conduct(step.plan, &step.name, step.lab).map_err(|error| step.blame(error))?, false)
+                }
+                _ => return Ok(None),
+            };
+            let games = results.manifest.matches.iter().map(|entry| entry.games).sum();
+            let (seed, decision) = (results.manifest.settings.get("seed"), step.plan.decision(&results.tables));
+            let (seed, shown) = (seed.map(|_| results.manifest.seed), self.present(step, &results)?);
+            show(Finished { kind, shown, seed, decision, is_wanted, was_stored, games })?;
+            Ok(Some(results))
+        })
+    }
+
+    fn present(&self, step: &Step, results: &Results) -> Result<CellResult> {
+        let name = step.cell.name.text();
+        let to_data = format!("{}{}/{}/", self.to_dir, Folder::Data.name(), step.name.text());
+        let mut shown = present(step.plan, results, step.lab, &format!("{name}/"), &to_data)?;
+        shown.name = name.into();
+        if step.cell.kind.is_query() {
+            query::trim(step.cell, results, &mut shown)?;
+        } else if let Some(title) = step.cell.optional(TITLE)? {
+            shown.title = title.text().into();
+        }
+        if let Some(position) = step.plan.position() {
+            shown
+                .outputs
+                .insert(0, Output::Position { picture: position.picture.clone(), diagram: position.diagram.clone() });
+        }
+        Ok(shown)
+    }
+
+    /// `act` gives a cell's results if it has any.
+    pub(super) fn walk(&self, mut act: impl FnMut(&Step) -> Result<Option<Results>>) -> Result<()> {
+        let (mut lab, mut products) = (self.lab.clone(), HashMap::<String, Product>::new());
+        for (index, node) in self.graph.nodes.iter().enumerate() {
+            lab.check_stop()?;
+            let cell = &node.cell;
+            if cell.kind == Kind::Agent {
+                Arc::make_mut(&mut lab.scope)
+                    .name_agent(cell.name.text(), NamedAgent::Typed(cell.all[0].value()?.clone()));
+                self.check_idle_agent(index, &lab)?;
+            }
+            if cell.kind.is_value() {
+                continue;
+            }
+            let plan = self.plan(node, &lab, &products).map_err(|error| error.at(&cell.name))?;
+            let behind = self.graph.cells_behind(node).into_iter().map(|(need, _)| &need.cell.name);
+            let waits_for = behind.into_iter().find(|need| products[&need.text().to_lowercase()].manifest.is_none());
+            let name = self.name.join(cell.name.text());
+            let folder = Folder::Data.of(&lab.dir, &name);
+            let results = act(&Step { index, cell, plan: &*plan, lab: &lab, name, waits_for })?;
+            let product = Product::new(cell, &*plan, &lab, folder, results.map(|results| results.manifest))?;
+            offer(cell, &*plan, &product, Arc::make_mut(&mut lab.scope))?;
+            products.insert(cell.name.text().to_lowercase(), product);
+        }
+        Ok(())
+    }
+
+    fn plan(&self, node: &Node, lab: &Lab, products: &HashMap<String, Product>) -> Result<Box<dyn Plan>> {
+        if node.cell.kind.is_query() {
+            return query::plan(&node.cell, lab, products);
+        }
+        let locate = |key: &Key, value: &Input| match key.role {
+            Role::Logs if !is_path(value) => Ok(Source::of_cell(value, "games", products)?.path()),
+            _ if key.role == Role::Logs || key.is_file(value) => Ok(lab.scope.path(value)),
+            _ => Ok(value.clone()),
+        };
+        let study = study_cell::settings(&node.cell, locate)?;
+        node.cell.optional(TITLE)?;
+        let game_of = |cell: &Fields| Ok::<_, crate::input::Error>(lab.registry.declared(&cell.required("game")?)?.0);
+        let game = game_of(&node.cell)?;
+        for (need, place) in self.graph.cells_behind(node) {
+            let (other, name) = (game_of(&need.cell)?, &need.cell.name);
+            if other != game {
+                return Err(place.error(format!("`{name}` is for {other}, not {game}")));
+            }
+            if need.cell.kind == Kind::Tune && place.text().eq_ignore_ascii_case(name.text()) {
+                check_level(place, need, &node.cell, lab)?;
+            }
+        }
+        study.plan(lab)
+    }
+
+    /// An agent that no cell uses is checked all the same: it must suit some game.
+    fn check_idle_agent(&self, index: usize, lab: &Lab) -> Result<()> {
+        let nodes = &self.graph.nodes;
+        if nodes.iter().any(|node| node.needs.iter().any(|&(need, _)| need == index)) {
+            return Ok(());
+        }
+        let in_cells = nodes
+            .iter()
+            .filter(|node| !node.cell.kind.is_value())
+            .filter_map(|node| node.cell.optional("game").ok()?);
+        let mut games: Vec<Input> = in_cells.chain(lab.registry.names().into_iter().map(Input::from)).collect();
+        games.dedup_by(|a, b| a.text() == b.text());
+        let (mut unsuited, mut misset) = (None, None);
+        for game in games.iter().filter_map(|game| lab.registry.game(game).ok()) {
+            match lab.agent(&nodes[index].cell.name, game.info()).map(|request| request.resolve(&*game)) {
+                Ok(Ok(_)) => return Ok(()),
+                Ok(Err(error)) => misset = misset.or(Some(error)),
+                Err(error) => unsuited = unsuited.or(Some(error)),
+            }
+        }
+        misset.or(unsuited).map_or(Ok(()), Err)
+    }
+}
+
+impl Step<'_> {
+    /// `None` while it waits for another cell.
+    pub fn standing(&self) -> Result<Option<Standing>> {
+        self.waits_for.is_none().then(|| standing(self.plan, &self.name, self.lab)).transpose()
+    }
+
+    fn blame(&self, error: crate::input::Error) -> crate::input::Error {
+        if error.kind() == crate::input::ErrorKind::BadInput { error.at(&self.cell.name) } else { error }
+    }
+}
+
+/// A tune for difficulty levels gives several agents, so its bare name means none.
+fn check_level(place: &Input, tune: &Node, user: &Fields, lab: &Lab) -> Result<()> {
+    let is_bare =
+        |value: &Input| value.text().split(':').next().unwrap_or_default().trim().eq_ignore_ascii_case(place.text());
+    if lab.scope.agent(place.text()).is_none() && user.all.iter().flat_map(|field| &field.values).any(is_bare) {
+        let error = place.error(format!("the tune `{}` makes several agents", tune.cell.name));
+        return Err(error.with_help(format!("name one, such as `{place}.level1`")));
+    }
+    Ok(())
+}
+
+/// Makes a cell's agents, book or games available to those after it. Until they exist, a tuned agent's start stands in.
+fn offer(cell: &Fields, plan: &dyn Plan, product: &Product, scope: &mut Scope) -> Result<()> {
+    let (name, is_pending) = (cell.name.text(), product.manifest.is_none());
+    scope.set_pending(product.folder.join("games.csv"), is_pending);
+    if cell.kind == Kind::Book {
+        scope.set_pending(product.folder.join("book.csv"), is_pending);
+        scope.name_book(name, product.folder.join("book.csv"));
+    }
+    for file in plan.agent_files() {
+        let saved = NamedAgent::Saved(product.folder.join(format!("{file}.toml")));
+        let agent = if is_pending { NamedAgent::Typed(cell.required("agent")?) } else { saved };
+        if file == "best" {
+            scope.name_agent(name, agent.clone());
+        }
+        scope.name_agent(&format!("{name}.{file}"), agent);
+    }
+    Ok(())
+}

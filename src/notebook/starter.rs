@@ -1,0 +1,38 @@
+//! `new`: a notebook to start from.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use crate::arena::Registry;
+use crate::input::{Error, Input, Result};
+use crate::store::StudyName;
+
+const TEMPLATE: &str = include_str!("starter.md");
+
+/// Writes `experiments/NAME.md` under `dir`, and never over a file that is there.
+pub(crate) fn write_starter(name: &Input, game: &Input, dir: &Path, registry: &Registry) -> Result<PathBuf> {
+    let name = name.part(name.text().strip_suffix(".md").unwrap_or(name.text()));
+    let stem = StudyName::parse(&name)?;
+    let hosted = registry.game(game)?;
+    if !hosted.info().suitable_agents().any(|agent| agent.name == "alphabeta") {
+        let error = game.error(format!("the starter studies `alphabeta`, which does not suit {}", hosted.info().name));
+        return Err(error.with_help("start from another game, and then change the game and the agents"));
+    }
+    let folder = dir.strip_prefix(".").unwrap_or(dir).join("experiments");
+    let path = folder.join(format!("{}.md", stem.text()));
+    let text =
+        TEMPLATE.replace("\"GAME\"", &toml::Value::from(game.text()).to_string()).replace("NOTEBOOK", stem.text());
+    let write = || {
+        std::fs::create_dir_all(&folder)?;
+        let mut file = tempfile::Builder::new().make_in(&folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(text.as_bytes())?;
+        file.persist_noclobber(&path).map_err(|failure| failure.error)
+    };
+    match write() {
+        Ok(_) => Ok(path),
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists && path.exists() => {
+            Err(name.error(format!("{} exists already", path.display())).with_help("choose another name"))
+        }
+        Err(cause) => Err(Error::io("write", &path, cause)),
+    }
+}

@@ -1,0 +1,52 @@
+//! `status`: which cells a run would touch, and why. It writes nothing.
+
+use super::session::Step;
+use super::{Graph, Notebook, RunOptions};
+use crate::input::{Cell, Result, Table};
+use crate::store::{Folder, Manifest, Store};
+use crate::studies::{Lab, Standing};
+
+/// `cell, kind, state, to_play, why`. The state is `fresh`, `stale` or `new`; or `removed`, for results that outlived
+/// their cell.
+pub(crate) fn status(notebook: &Notebook, graph: &Graph, options: &RunOptions, lab: &Lab) -> Result<Table> {
+    let (session, store) = (options.session(notebook, graph, lab), Store::peek(&lab.dir));
+    let mut table = Table::new(["cell", "kind", "state", "to_play", "why"]);
+    session.walk(|step| {
+        let (state, why, results) = match step.standing()? {
+            Some(Standing::Fresh(results)) => ("fresh", String::new(), Some(*results)),
+            Some(Standing::Stale(why)) => ("stale", why, None),
+            None if Manifest::read(&Folder::Data.of(&lab.dir, &step.name))?.is_some() => {
+                ("stale", format!("it depends on `{}`", step.waits_for.unwrap_or(&step.cell.name)), None)
+            }
+            Some(Standing::Missing) | None => ("new", "it has not run".into(), None),
+        };
+        let to_play = if results.is_some() { Cell::Empty } else { games_to_play(step, &store)?.into() };
+        table.push([step.cell.name.text().into(), step.cell.kind.word().into(), state.into(), to_play, why.into()]);
+        Ok(results)
+    })?;
+
+    let folder = Folder::Data.of(&lab.dir, &notebook.name);
+    let mut others: Vec<_> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    others.sort();
+    for path in others {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(manifest) = Manifest::read(&path)?.filter(|_| notebook.definitions.find(&name).is_none()) {
+            let why = format!("no cell has this name now; delete {} if it is not wanted", path.display());
+            table.push([name.as_ref().into(), manifest.study.into(), "removed".into(), Cell::Empty, why.into()]);
+        }
+    }
+    Ok(table)
+}
+
+/// `None` if that cannot be known yet, as for a tune. A sequential test may stop sooner.
+fn games_to_play(step: &Step, store: &Store) -> Result<Option<u64>> {
+    let matches = &step.plan.outline().manifest.matches;
+    if matches.is_empty() || step.waits_for.is_some() {
+        return Ok(None);
+    }
+    let missing = matches
+        .iter()
+        .map(|entry| Ok((entry.rounds - store.count(&entry.key, entry.rounds)?) * (entry.games / entry.rounds)));
+    missing.sum::<Result<u64>>().map(Some)
+}

@@ -1,0 +1,64 @@
+//! `analyze` and `solve` as studies, for notebooks. They play no games, but may search for long, so the answer is logged.
+
+use super::{Findings, Lab, Layouts, Outline, Plan, Tables};
+use crate::arena::{Decoder, Encoder, Snapshot};
+use crate::input::{Result, Table};
+use crate::report::{from_csv, to_csv};
+use crate::store::{Export, Key, Manifest, Store};
+
+/// A table for each layout, and the verdict.
+type Answer = (Vec<Table>, Vec<String>);
+
+pub(super) struct Inquiry {
+    /// It must hold all that decides the answer.
+    pub outline: Outline,
+    pub position: Option<Snapshot>,
+    pub layouts: Layouts,
+    pub headline: fn(&Table) -> Table,
+    pub answer: Box<dyn Fn(&Lab) -> Result<Answer>>,
+}
+
+impl Plan for Inquiry {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn layouts(&self, _: &Lab) -> Result<Layouts> {
+        Ok(self.layouts.clone())
+    }
+
+    fn preview(&self, _: &Lab, _: &Store) -> Result<(Table, String)> {
+        Ok((Table::default(), "No games need to be played.".into()))
+    }
+
+    fn run(&self, lab: &Lab, store: &Store, _: &mut Export, manifest: &mut Manifest) -> Result<Findings> {
+        let key = Key::new([format!("{:?}", self.outline.manifest)]);
+        if store.count(&key, 1)? == 0 {
+            let (mut log, (tables, verdict), mut frame) =
+                (store.append_to(&key, |_| ())?, (self.answer)(lab)?, Vec::new());
+            Encoder::frame(&mut frame, |out| {
+                tables.iter().map(to_csv).chain([verdict.join("\n")]).for_each(|text| out.text(&text))
+            });
+            log.append(&frame)?;
+        }
+        let (mut log, mut tables) = (store.read(&key)?, Tables::default());
+        let mut logged = Decoder(log.expect_next()?);
+        for (name, _) in &self.layouts {
+            tables = tables.and(name, from_csv(logged.text().as_bytes())?);
+        }
+        manifest.logs.push(key);
+        Ok(Findings { tables, verdict: logged.text().lines().map(String::from).collect(), ..Findings::default() })
+    }
+
+    fn headline(&self, tables: &Tables) -> Table {
+        (self.headline)(tables.summary())
+    }
+
+    fn details(&self, tables: &Tables) -> Option<Table> {
+        Some(tables.get(self.layouts.get(1)?.0)).filter(|table| !table.rows().is_empty()).cloned()
+    }
+
+    fn position(&self) -> Option<&Snapshot> {
+        self.position.as_ref()
+    }
+}

@@ -1,0 +1,26 @@
+//! What is known of a study's tables before it runs, so that whatever will read them can be checked first.
+
+use crate::input::Table;
+
+/// Each with the name of its CSV file, less the ending.
+pub(crate) type Layouts = Vec<(&'static str, Layout)>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub columns: Vec<String>,
+    /// The columns that tell the rows apart, with every row, in any order. `None` if the rows are not known yet.
+    pub keys: Option<Table>,
+}
+
+impl Layout {
+    pub fn of<S: Into<String>>(columns: impl IntoIterator<Item = S>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), keys: None }
+    }
+
+    /// `blank` has all its rows, but only the columns of `keys` are final.
+    pub fn with_keys(blank: &Table, keys: &[&str]) -> Self {
+        let mut known = Table::new(keys.iter().copied());
+        (0..blank.rows().len()).for_each(|row| known.push(keys.iter().map(|key| blank.cell(row, key).clone())));
+        Self { columns: blank.columns().to_vec(), keys: Some(known) }
+    }
+}

@@ -1,0 +1,139 @@
+//! What every study must give: a checked plan, and then its findings.
+
+use std::collections::BTreeMap;
+
+use super::{Decision, Lab, Layouts};
+use crate::arena::{GameInfo, Snapshot};
+use crate::input::{Result, Table};
+use crate::report::chart::Chart;
+use crate::store::{BUILD, Export, Manifest, Store, StudyName};
+
+/// A study's settings.
+pub(crate) trait Study {
+    /// Checks everything that can be checked before the first game.
+    fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>>;
+}
+
+pub(crate) trait Plan {
+    fn outline(&self) -> &Outline;
+
+    /// The tables that [`Self::run`] will write.
+    fn layouts(&self, lab: &Lab) -> Result<Layouts>;
+
+    /// For `--dry-run`: what would be done, and a sentence on how long it would take. It writes nothing.
+    fn preview(&self, lab: &Lab, store: &Store) -> Result<(Table, String)>;
+
+    /// Does what the store lacks. Files that are too long for [`Findings`] go straight to `export`.
+    fn run(&self, lab: &Lab, store: &Store, export: &mut Export, manifest: &mut Manifest) -> Result<Findings>;
+
+    /// The few columns that matter, set out for people.
+    fn headline(&self, tables: &Tables) -> Table;
+
+    /// A second table for people, shown above the headline.
+    fn details(&self, _tables: &Tables) -> Option<Table> {
+        None
+    }
+
+    /// The position that the study is about, if it is about one.
+    fn position(&self) -> Option<&Snapshot> {
+        None
+    }
+
+    /// The agent files that it will write, without their endings.
+    fn agent_files(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What `--strict` goes by, if the study decides anything.
+    fn decision(&self, _tables: &Tables) -> Option<Decision> {
+        None
+    }
+}
+
+/// What is known of a study before it runs.
+#[derive(Default)]
+pub(crate) struct Outline {
+    pub title: String,
+    /// The readable part of the default name.
+    pub words: String,
+    /// Said before the first game.
+    pub notes: Vec<String>,
+    /// All but its name, command and results.
+    pub manifest: Manifest,
+}
+
+impl Outline {
+    pub fn new(study: &str, title: String, words: &str, seed: u64) -> Self {
+        let (plylab, build) = (env!("CARGO_PKG_VERSION").into(), BUILD.into());
+        let manifest =
+            Manifest { format: Manifest::FORMAT, plylab, build, study: study.into(), seed, ..Manifest::default() };
+        let mut outline = Self { title, words: format!("{study} {words}"), notes: Vec::new(), manifest };
+        outline.identify("study", study);
+        outline.identify("seed", seed);
+        outline
+    }
+
+    /// Records a setting, with its default filled in.
+    pub fn set(&mut self, name: &str, value: impl Into<serde_json::Value>) {
+        self.manifest.settings.insert(name.into(), value.into());
+    }
+
+    pub fn set_game(&mut self, game: &GameInfo) {
+        self.set("game", game.spelled_out());
+        self.identify("game", game.spelled_out());
+    }
+
+    /// Records something that would make this a different study if it changed.
+    pub fn identify(&mut self, name: &str, value: impl ToString) {
+        self.manifest.identity.insert(name.into(), value.to_string());
+    }
+
+    /// Records something that may change behind the same settings, and has the games played anew if it does.
+    pub fn depend_on(&mut self, input: &str, fingerprint: &str) {
+        self.manifest.inputs.insert(input.into(), blake3::hash(fingerprint.as_bytes()).to_hex()[..16].into());
+    }
+
+    pub fn default_name(&self) -> StudyName {
+        StudyName::readable(
+            &self.words,
+            &blake3::hash(format!("{:?}", self.manifest.identity).as_bytes()).to_hex()[..6],
+        )
+    }
+}
+
+/// A study's tables, each saved as `NAME.csv`.
+#[derive(Clone, Default)]
+pub(crate) struct Tables(BTreeMap<String, Table>);
+
+impl Tables {
+    pub fn with_summary(summary: Table) -> Self {
+        Self::default().and("summary", summary)
+    }
+
+    pub fn and(mut self, name: &str, table: Table) -> Self {
+        self.0.insert(name.into(), table);
+        self
+    }
+
+    /// An empty table if there is none of that name.
+    pub fn get(&self, name: &str) -> &Table {
+        static EMPTY: Table = Table::EMPTY;
+        self.0.get(name).unwrap_or(&EMPTY)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &Table)> {
+        self.0.iter()
+    }
+
+    pub fn summary(&self) -> &Table {
+        self.get("summary")
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub tables: Tables,
+    pub charts: Vec<Chart>,
+    pub verdict: Vec<String>,
+    pub warnings: Vec<String>,
+}

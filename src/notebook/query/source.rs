@@ -122,7 +122,7 @@ impl Source {
     }
 
     /// Shows `visit` the `columns` of each row that passes `filter`. A column that the table lacks is empty.
-    pub fn scan(
+    pub(super) fn scan(
         &self,
         columns: &[&str],
         filter: &Filter,

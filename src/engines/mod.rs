@@ -22,8 +22,10 @@ use crate::rules::{
 };
 use crate::spec::{Settings, Value};
 
+pub(crate) const NAME: &str = "ugi";
+
 pub(crate) fn kind<G: Game>() -> AgentKind<G> {
-    AgentKind::from_recipe("ugi", "your own engine, over the Universal Game Interface", Recipe::Engine)
+    AgentKind::from_recipe(NAME, "your own engine, over the Universal Game Interface", Recipe::Engine)
         .with_settings(|_| terms::settings())
         .unless(|game: &G| {
             (game.has_chance() || game.seats() != 2).then_some("the protocol is for two seats and no dice")
@@ -140,7 +142,7 @@ impl Engine {
             self.terms.max_faults,
         );
         let remedy = if fault.kind == FaultKind::Timeout { "raise timeout=SECONDS" } else { "mend it" };
-        let help = format!("{remedy}; or play on with max_faults=off, and faults.csv will list every fault");
+        let help = format!("{remedy}; or play on with max_faults=off");
         Trouble::Fatal(Error::failed(fault.told_of(&subject)).with_help(help))
     }
 }

@@ -11,6 +11,10 @@ pub(crate) enum FaultKind {
     IllegalMove,
 }
 
+impl FaultKind {
+    pub const ALL: [Self; 3] = [Self::Crash, Self::Timeout, Self::IllegalMove];
+}
+
 /// How an outside engine failed to give a legal move.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fault {

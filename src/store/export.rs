@@ -13,6 +13,8 @@ use crate::input::{Error, Result};
 /// Marks a folder as ours from before its first file, so that a crash ahead of the manifest cannot orphan it.
 const MARKER: &str = ".plylab";
 const TEMPORARY: &str = ".partial-";
+/// Starts the name of a file from a run that failed, where the plain name belongs to an older export.
+const UNFINISHED: &str = "unfinished-";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Folder {
@@ -141,6 +143,16 @@ impl Export {
         self.keep(file)
     }
 
+    /// Puts one data file of a run that has failed in place, and gives its path. It replaces no file of an export, and
+    /// the next export that has such a file replaces it.
+    pub fn write_unfinished(&mut self, name: &str, contents: &[u8]) -> Result<PathBuf> {
+        let name = format!("{}{name}", if self.previous.is_some() { UNFINISHED } else { "" });
+        self.write(Folder::Data, &name, contents)?;
+        let path = self.folder(Folder::Data).join(&name);
+        let renamed = fs::rename(path.with_file_name(format!("{TEMPORARY}{name}")), &path);
+        renamed.map_err(|cause| Error::io("replace", &path, cause)).map(|()| path)
+    }
+
     /// Puts the new files in place, and removes those of the last export that have no successor.
     pub fn publish(&mut self, mut manifest: Manifest) -> Result<Manifest> {
         manifest.files = self.staged.clone();
@@ -154,6 +166,7 @@ impl Export {
         for (entry, path) in self.staged.iter().zip(&new) {
             let temporary = path.with_file_name(format!("{TEMPORARY}{}", entry.name));
             fs::rename(temporary, path).map_err(|cause| Error::io("replace", path, cause))?;
+            let _ = fs::remove_file(path.with_file_name(format!("{UNFINISHED}{}", entry.name)));
         }
         Ok(manifest)
     }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::matches::{export_faults, salvage_faults};
 use super::{Lab, Outline, Plan, Tables, present, samples};
-use crate::input::{Error, Result};
+use crate::input::{Error, ErrorKind, Result};
 use crate::report::chart::{Chart, to_png};
 use crate::report::{from_csv, to_csv};
 use crate::store::{Export, FigureEntry, Folder, Key, Manifest, Store, StudyName, is_intact};
@@ -36,7 +37,14 @@ pub(crate) fn conduct(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Re
     }
     plan.outline().notes.iter().for_each(|note| lab.monitor.note(note));
 
-    let findings = plan.run(lab, &store, &mut export, &mut manifest)?;
+    let findings = plan.run(lab, &store, &mut export, &mut manifest).inspect_err(|error| {
+        let has_failed = error.kind() == ErrorKind::Failed;
+        // Whatever goes wrong here matters less than the error itself.
+        if let Some(Ok(Some(path))) = has_failed.then(|| salvage_faults(&manifest.matches, &store, &mut export)) {
+            lab.monitor.note(&format!("the faults so far are in {}", path.display()));
+        }
+    })?;
+    export_faults(&manifest.matches, &store, &mut export)?;
     for (name, table) in findings.tables.iter() {
         export.write(Folder::Data, &format!("{name}.csv"), to_csv(table).as_bytes())?;
         manifest.tables.push(name.clone());

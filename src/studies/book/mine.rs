@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{book_findings, book_headline};
-use crate::arena::AnyGame;
+use crate::arena::{AnyGame, Ending};
 use crate::input::{Cell, CsvFile, Error, Input, Result, Table, TextFile};
 use crate::report::counted;
-use crate::rules::Turn;
+use crate::rules::{FaultKind, Turn};
 use crate::stats::{Confidence, Sample};
 use crate::store::{Export, Manifest, Store};
 use crate::studies::results_file::{Duplicates, read_score};
@@ -66,12 +66,16 @@ fn read(
     let mut file = CsvFile::new(TextFile::open(Path::new(path.text()), path)?, &required)?;
     let score_columns: Vec<usize> = score_names.iter().filter_map(|name| file.column(name)).collect();
     let (moves, repeat) = (file.column("moves").unwrap_or_default(), file.column("repeat"));
+    // A game that an engine lost by a fault says nothing of its opening.
+    let (ending, faults) = (file.column("ending"), FaultKind::ALL.map(|kind| Ending::Fault(kind).name()));
     duplicates.start_file(&file);
     let (mut checked, mut games) = (HashMap::<String, Vec<String>>::new(), 0);
     while let Some(row) = file.next_row()? {
         lab.check_stop()?;
         games += 1;
-        if repeat.is_some_and(|column| row.text(column) == "1") || duplicates.has_seen(&row) {
+        let is_forfeit =
+            ending.is_some_and(|column| faults.iter().any(|name| row.text(column).eq_ignore_ascii_case(name)));
+        if is_forfeit || repeat.is_some_and(|column| row.text(column) == "1") || duplicates.has_seen(&row) {
             continue;
         }
         let text = row.text(moves);

@@ -1,41 +1,60 @@
 //! `faults.csv`: one row for each game that an outside engine lost by a fault.
 
-use super::Match;
+use std::path::PathBuf;
+
 use crate::arena::Round;
+use crate::engines;
 use crate::input::Result;
 use crate::report::csv_field;
 use crate::rules::Score;
-use crate::store::{Export, Folder, StagedFile};
+use crate::store::{Export, Folder, MatchEntry, Store};
+
+const FILE_NAME: &str = "faults.csv";
+const HEADER: &str = "match,game,round,seat,ply,agent,ending,detail,moves,stdout,stderr\n";
+
+fn has_engine(entry: &MatchEntry) -> bool {
+    entry.agents.iter().any(|entrant| entrant.agent.split(':').next() == Some(engines::NAME))
+}
 
 /// Only a study with an outside engine has the file, and then even if it has no rows.
-pub(super) struct FaultsCsv(Option<StagedFile>);
-
-impl FaultsCsv {
-    pub fn new(export: &Export, matches: &[Match]) -> Result<Self> {
-        if !matches.iter().flat_map(|planned| &planned.lineup.agents).any(|agent| agent.is_engine()) {
-            return Ok(Self(None));
-        }
-        let mut file = export.create(Folder::Data, "faults.csv")?;
-        file.write(b"match,game,round,seat,ply,agent,ending,detail,moves,stdout,stderr\n")?;
-        Ok(Self(Some(file)))
+pub(crate) fn export_faults(matches: &[MatchEntry], store: &Store, export: &mut Export) -> Result<()> {
+    if !matches.iter().any(has_engine) {
+        return Ok(());
     }
+    let mut file = export.create(Folder::Data, FILE_NAME)?;
+    file.write(HEADER.as_bytes())?;
+    each_row(matches, store, |row| file.write(row.as_bytes()))?;
+    export.keep(file)
+}
 
-    /// `round_number` counts from 1 within the match numbered `number`.
-    pub fn write(&mut self, number: u64, planned: &Match, round_number: u64, round: &Round) -> Result<()> {
-        let Some(file) = &mut self.0 else { return Ok(()) };
-        for (game, game_number) in round.games.iter().zip((round_number - 1) * planned.games_a_round + 1..) {
-            let Some(fault) = &game.fault else { continue };
-            let seat = game.seats.iter().position(|seat| seat.score == Score::LOSS).unwrap_or_default();
-            let agent = planned.label(game.seats[seat].slot.into());
-            let texts = [agent, game.ending.name(), &fault.detail, &game.moves, &fault.stdout, &fault.stderr];
-            let texts = texts.map(|text| if text.is_empty() { String::new() } else { csv_field(text) }).join(",");
-            let (seat, ply) = (seat + 1, game.plies + 1);
-            file.write(format!("{number},{game_number},{round_number},{seat},{ply},{texts}\n").as_bytes())?;
-        }
+/// Writes the faults of a study that has failed, if it has any, and gives the file's path.
+pub(crate) fn salvage_faults(matches: &[MatchEntry], store: &Store, export: &mut Export) -> Result<Option<PathBuf>> {
+    let mut text = String::from(HEADER);
+    each_row(matches, store, |row| {
+        text += row;
         Ok(())
-    }
+    })?;
+    (text != HEADER).then(|| export.write_unfinished(FILE_NAME, text.as_bytes())).transpose()
+}
 
-    pub fn finish(self, export: &mut Export) -> Result<()> {
-        self.0.map_or(Ok(()), |file| export.keep(file))
+/// Reads as many of each match's rounds as have been played.
+fn each_row(matches: &[MatchEntry], store: &Store, mut write: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut round = Round::default();
+    for entry in matches.iter().filter(|entry| has_engine(entry)) {
+        let mut log = store.read(&entry.key)?;
+        for round_number in 1..=entry.rounds {
+            let Some(payload) = log.next()? else { break };
+            round.decode(payload);
+            for (game, game_number) in round.games.iter().zip((round_number - 1) * round.games.len() as u64 + 1..) {
+                let Some(fault) = &game.fault else { continue };
+                let seat = game.seats.iter().position(|seat| seat.score == Score::LOSS).unwrap_or_default();
+                let agent = &entry.agents[usize::from(game.seats[seat].slot)].label;
+                let texts = [agent, game.ending.name(), &fault.detail, &game.moves, &fault.stdout, &fault.stderr];
+                let texts = texts.map(|text| if text.is_empty() { String::new() } else { csv_field(text) }).join(",");
+                let (number, seat, ply) = (entry.number, seat + 1, game.plies + 1);
+                write(&format!("{number},{game_number},{round_number},{seat},{ply},{texts}\n"))?;
+            }
+        }
     }
+    Ok(())
 }

@@ -11,6 +11,7 @@ mod warnings;
 mod wording;
 
 pub(super) use charts::{Strength, match_charts};
+pub(super) use faults_csv::{export_faults, salvage_faults};
 pub(super) use flags::RoundRules;
 pub(crate) use flags::{MOST_GAMES, RoundFlags};
 pub(crate) use schedule::Schedule;

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::faults_csv::FaultsCsv;
 use super::games_csv::GamesCsv;
 use super::{RoundRules, Tally};
 use crate::arena::{AnyGame, Entrant, Flow, GameInfo, Lineup, OpeningRule, Round, Seating, SharedOpenings, Work};
@@ -249,22 +248,19 @@ impl Schedule {
         )
     }
 
-    /// Reads every match back, or its first `most_rounds`, and writes `games.csv` and `faults.csv` on the way.
+    /// Reads every match back, or its first `most_rounds`, and writes `games.csv` on the way.
     pub fn tally(&self, lab: &Lab, store: &Store, export: &mut Export, most_rounds: u64) -> Result<Vec<Tally>> {
         let (mut csv, mut tallies) = (GamesCsv::new(export, &self.matches)?, Vec::new());
-        let mut faults = FaultsCsv::new(export, &self.matches)?;
         for (planned, number) in self.matches.iter().zip(1..) {
             let rounds = planned.rounds.min(most_rounds);
             let (mut tally, mut rows) = (Tally::new(planned, rounds), csv.rows_of(number, planned));
             planned.read(lab, store, rounds, |round| {
                 tally.add(round);
-                faults.write(number, planned, tally.rounds, round)?;
                 rows.write(round)
             })?;
             tallies.push(tally.finished());
         }
         csv.finish(export)?;
-        faults.finish(export)?;
         Ok(tallies)
     }
 }

@@ -100,9 +100,15 @@ fn repeated_faults_stop_the_study_which_can_then_be_continued() {
     let sandbox = with_mock("BEFORE_MOVE", "if [ $games = 2 ]; then echo 'out of cheese' >&2; exit 1; fi");
     let stopped = sandbox.exits(1, &format!("{} --threads 1", mock_match("", 30)));
     stopped.says("max_faults=10").says("stderr: out of cheese");
-    assert_eq!(sandbox.starts(), 10);
+    assert_eq!((sandbox.starts(), sandbox.table("faults").len()), (10, 9));
     assert_eq!(sandbox.run(&format!("{} --threads 1", mock_match(",max_faults=off", 30))).played(), 12);
     assert_eq!(sandbox.table("faults").len(), 15);
+
+    // The files of a finished run stay as they are until another finishes.
+    sandbox.exits(1, &format!("{} --threads 1", mock_match(",max_faults=2", 40))).says("unfinished-faults.csv");
+    assert_eq!(["faults", "unfinished-faults"].map(|name| sandbox.table(name).len()), [15, 16]);
+    sandbox.run(&mock_match("", 40));
+    assert!(!sandbox.path("data/m/unfinished-faults.csv").exists());
 }
 
 #[test]

@@ -132,3 +132,30 @@ fn an_engine_that_overruns_its_time_is_pointed_out() {
     let sandbox = with_mock("BEFORE_MOVE", "sleep 0.02");
     sandbox.study("match tictactoe 'ugi:cmd=sh e.sh,ms=1' random --games 2").says("a move when it was given 1");
 }
+
+#[test]
+fn a_notebook_finds_its_engine_beside_it_and_later_cells_use_the_tuned_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lab/e.sh", MOCK);
+    sandbox.write(
+        "lab/n.toml",
+        "[agents]\nmine = 'ugi:cmd=sh e.sh,opt.Ponder=on'\n\
+         [tune.tuned]\ngame = 'tictactoe'\nagent = 'mine'\nparam = ['opt.Move Overhead']\ngames = 200\n\
+         [sweep.styles]\ngame = 'tictactoe'\nagent = 'tuned'\nagainst = 'mine'\ngames = 2\n\
+         vary = { opt.Style = ['Solid', 'Very Wild'] }",
+    );
+    sandbox.run("run lab/n.toml");
+    assert_eq!(column(&rows(&sandbox.read("data/n/styles/summary.csv")), "opt.Style"), ["Solid", "Very Wild"]);
+    assert!(sandbox.read("lab/heard").contains("Ponder value true"));
+    assert_eq!(sandbox.run("run lab/n.toml").played(), 0);
+}
+
+#[test]
+fn games_lost_by_a_fault_teach_a_mined_book_nothing() {
+    let sandbox = Sandbox::new();
+    let games = |ending: &str| format!("score1,ending,moves\n{}", format!("1,{ending},a1\n0.5,rules,b2\n").repeat(50));
+    for (ending, status, expected) in [("rules", 0, "book.csv"), ("timeout", 2, "there is no book")] {
+        sandbox.write("games.csv", games(ending));
+        sandbox.exits(status, "book tictactoe --from games.csv --plies 1 --no-charts").says(expected);
+    }
+}

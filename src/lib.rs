@@ -1,23 +1,39 @@
 //! A lab for game AI: thousands of games on every core, with honest statistics and charts.
 //!
-//! Most people use the `plylab` command. This library is that command, [`run`], and what it is built on: the [`Game`]
-//! and [`Agent`] traits, and the built-in [`games`].
+//! Most people use the `plylab` command. This library is for a [`Game`] or an [`Agent`] of your own, and for running a
+//! [`study`] from code. A [`Registry`] holds the games and agents, and [`run`] gives them every command.
 //!
 //! ```
-//! use plylab::games::connect4::{Column, Connect4};
-//! use plylab::{Game, Rng, Seat, Turn};
+//! use plylab::games::connect4::{Board, Column, Connect4};
+//! use plylab::study::{Lab, Match};
+//! use plylab::{Agent, AgentKind, Context, Game};
 //!
-//! let game: Connect4 = plylab::configure("")?;
-//! let mut board = game.start(&mut Rng::new(1));
-//! game.play(&mut board, Column::ALL[3]);
-//! assert_eq!(game.turn(&board), Turn::Seat(Seat::SECOND));
-//! plylab::check_conformance(&game, 10)?;
+//! struct Central;
+//!
+//! impl Agent<Connect4> for Central {
+//!     fn choose(&mut self, game: &Connect4, board: &Board, _: &mut Context) -> Column {
+//!         let mut columns = Vec::new();
+//!         game.moves(board, &mut columns);
+//!         columns.into_iter().min_by_key(|column| column.index().abs_diff(3)).unwrap()
+//!     }
+//! }
+//!
+//! let mut registry = plylab::games::registry();
+//! registry.add_agent(AgentKind::new("central", "plays nearest the centre", |_, _| Ok(Central)));
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! let lab = Lab::new(&registry).dir(&folder).charts(false);
+//! let results = lab.run(Match::new("connect4", ["central", "random"]).games(400))?;
+//! assert!(results.performances()[0].score.low > 0.5);
 //! # Ok::<(), plylab::Error>(())
 //! ```
+//!
+//! The repository's `examples/othello.rs` is a whole game, and `examples/rollout.rs` an agent with a setting.
 
 mod agents;
 mod arena;
 mod cli;
+mod cluster;
 mod engines;
 pub mod games;
 mod input;
@@ -28,6 +44,7 @@ mod spec;
 mod stats;
 mod store;
 mod studies;
+pub mod study;
 #[cfg(test)]
 mod testing;
 
@@ -37,6 +54,11 @@ pub use input::{Cell, Error, ErrorKind, Input, Result, Table};
 pub use rules::{
     Agent, AgentKind, BuiltInBook, Context, Counter, Counters, Effort, Evaluation, Fate, Feature, Game, Ink, MoveValue,
     Outcome, PerfectInformation, Picture, Point, Pruner, PruningRule, Rng, Score, Seat, Solution, Solver, SolverKind,
-    Square, Stop, Turn, WeightSet, Weights, WinInOne, Worth, check_conformance, grid_diagram,
+    Square, Stop, Turn, WeightSet, Weights, WinInOne, Worth, check_conformance, grid_diagram, hash_key,
 };
 pub use spec::{Setting, Settings, Value};
+
+/// Compiles and runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/own-game.md")]
+struct Manual;

@@ -1,10 +1,12 @@
 //! A game with its types erased. Calls through it happen once a study or once a batch, never once a node.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{
-    Analysis, Branch, Entrant, Exact, Lineup, OpeningRule, Respondent, SharedOpenings, Sitting, Snapshot, Work,
+    Analysis, Branch, Build, Entrant, Exact, Lineup, Opening, OpeningRule, Respondent, SharedOpenings, Sitting,
+    Snapshot, Work,
 };
 use crate::engines::Program;
 use crate::input::{Input, Result};
@@ -13,6 +15,7 @@ use crate::spec::{Setting, Settings, resolve};
 
 /// What can be said of a configured game without playing it.
 pub(crate) struct GameInfo {
+    pub build: Build,
     pub name: &'static str,
     pub title: &'static str,
     pub about: &'static str,
@@ -89,6 +92,15 @@ pub(crate) trait AnyGame: Send + Sync {
     ) -> Result<Prepared>;
 
     fn openings(&self, rule: &OpeningRule, seed: u64) -> Result<SharedOpenings>;
+
+    /// The openings of `rounds` as text, for another process.
+    fn write_openings(&self, openings: &SharedOpenings, rounds: Range<u64>, stop: &Stop) -> Result<Vec<Opening>>;
+
+    /// What another process wrote, for the rounds from `first_round` on.
+    fn read_openings(&self, first_round: u64, written: &[Opening]) -> Result<SharedOpenings>;
+
+    /// Makes `book=PATH` mean `text`, whatever is at that path on this machine.
+    fn lend_book(&self, path: &str, text: String) -> Result<()>;
 
     /// The work whose units are the rounds of a match.
     fn contest(&self, lineup: Lineup) -> Result<Box<dyn Work>>;

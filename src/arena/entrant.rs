@@ -48,8 +48,8 @@ impl Entrant {
 
     /// Its settings with a book's path and an engine's folder made absolute, so that they hold in a file saved anywhere.
     pub fn portable_settings(&self) -> Settings {
-        let (mut settings, book) = (self.settings.clone(), self.settings.text("book"));
-        if let Some(path) = std::path::absolute(book).ok().filter(|_| !matches!(book, "on" | "off")) {
+        let mut settings = self.settings.clone();
+        if let Some(Ok(path)) = self.book_file().map(std::path::absolute) {
             settings.insert("book", Value::Text(path.display().to_string()));
         }
         let folder = self.is_engine.then(|| std::path::absolute(self.settings.optional_text("dir").unwrap_or(".")));
@@ -61,6 +61,11 @@ impl Entrant {
 
     pub fn is_engine(&self) -> bool {
         self.is_engine
+    }
+
+    /// The path of its book, if that is a file.
+    pub fn book_file(&self) -> Option<&str> {
+        Some(self.settings.text("book")).filter(|book| !matches!(*book, "on" | "off"))
     }
 
     pub fn has_book(&self) -> bool {

@@ -3,14 +3,13 @@
 //! Threads take batches from one queue that runs through all jobs, so none idles while another finishes a long game.
 //! A batch that finishes early waits in a buffer of bounded size for those before it.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::frames;
+use super::{AnyGame, Batch, Ledger, Lineup};
 use crate::input::{Error, Result};
-use crate::rules::Stop;
+use crate::rules::{Stop, contain_panic};
 
 /// Long enough to make the queue's lock cheap, and short enough to balance the threads and to lose little to a kill.
 const BATCH_TIME: Duration = Duration::from_millis(8);
@@ -22,6 +21,18 @@ const STACK_BYTES: usize = 8 << 20;
 pub(crate) trait Work: Send + Sync {
     /// Whatever one thread needs to do units of this work.
     fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>>;
+
+    /// The same work as another machine could be told it, if its units are rounds.
+    fn shippable(&self) -> Option<&dyn Shippable> {
+        None
+    }
+}
+
+pub(crate) trait Shippable {
+    fn game(&self) -> &dyn AnyGame;
+
+    /// Who plays `units`, in order, and which rounds of their match those are.
+    fn lineups(&self, units: Range<u64>) -> Result<Vec<(Lineup, Range<u64>)>>;
 }
 
 pub(crate) trait Worker {
@@ -54,19 +65,18 @@ pub(crate) trait Sink: Send {
 
 /// Does every job. On an interrupt or an error, all that reached the sink stays valid.
 pub(crate) fn execute(jobs: &[Job], threads: usize, stop: &Stop, sink: &mut dyn Sink) -> Result<()> {
-    let state = State { sink, opened: Vec::new(), buffered_bytes: 0, failure: None };
-    let queue =
-        Queue { jobs, threads: threads as u64, stop: stop.child(), state: Mutex::new(state), room: Condvar::new() };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|cause| {
-        Error::failed(format!("cannot start {threads} threads: {cause}")).with_help("lower --threads")
-    })?;
+    let halt = stop.child();
+    let state = State { ledger: Ledger::new(jobs, sink, &halt), batch_size: (0, 1), failure: None };
+    let queue = Queue { jobs, threads: threads as u64, stop: halt, state: Mutex::new(state), room: Condvar::new() };
+    let pool = game_threads(threads)?;
     pool.broadcast(|_| queue.serve());
-    match queue.state.into_inner().unwrap_or_else(PoisonError::into_inner).failure {
-        Some(error) => Err(error),
-        None if stop.is_raised() => Err(Error::interrupted()),
-        None => Ok(()),
-    }
+    queue.state.into_inner().unwrap_or_else(PoisonError::into_inner).failure.map_or_else(|| stop.check(), Err)
+}
+
+/// Threads with room for deep searches.
+pub(crate) fn game_threads(threads: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    pool.map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}")).with_help("lower --threads"))
 }
 
 struct Queue<'a> {
@@ -78,27 +88,16 @@ struct Queue<'a> {
 }
 
 struct State<'a> {
-    sink: &'a mut dyn Sink,
-    /// One for each job that has been opened. Only the last has units left to hand out.
-    opened: Vec<Progress>,
-    buffered_bytes: usize,
+    ledger: Ledger<'a>,
+    /// The job whose units are being handed out, and how many of them take [`BATCH_TIME`].
+    batch_size: (usize, u64),
     failure: Option<Error>,
 }
 
-struct Progress {
-    unclaimed: Range<u64>,
-    next_to_deliver: u64,
-    /// Finished batches by their first unit.
-    waiting: BTreeMap<u64, Vec<u8>>,
-    batch_size: u64,
-    is_closed: bool,
-    stop: Stop,
-}
-
-struct Batch {
-    job: usize,
-    units: Range<u64>,
-    stop: Stop,
+impl State<'_> {
+    fn is_full(&self) -> bool {
+        self.ledger.buffered_bytes() > MOST_BUFFERED_BYTES
+    }
 }
 
 impl<'a> Queue<'a> {
@@ -108,8 +107,7 @@ impl<'a> Queue<'a> {
 
     fn serve(&self) {
         // A panic in a user's game must not leave the other threads waiting for its batch.
-        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.run_batches()));
-        if let Err(error) = result.unwrap_or_else(|_| Err(Error::failed("a game or an agent panicked"))) {
+        if let Err(error) = contain_panic(|| self.run_batches()) {
             self.lock().failure.get_or_insert(error);
             self.stop.raise();
         }
@@ -134,57 +132,30 @@ impl<'a> Queue<'a> {
     }
 
     fn claim(&self) -> Result<Option<Batch>> {
-        let is_full = |state: &mut State| state.buffered_bytes > MOST_BUFFERED_BYTES && !self.stop.is_raised();
-        let mut state = self.room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
-        while !self.stop.is_raised() {
-            let opened = state.opened.len();
-            if let Some(progress) = state.opened.last_mut().filter(|progress| !progress.unclaimed.is_empty()) {
-                let Range { start, end } = progress.unclaimed;
-                // Batches shrink towards the end, so that the threads finish together.
-                progress.unclaimed.start += progress.batch_size.min((end - start).div_ceil(self.threads));
-                return Ok(Some(Batch {
-                    job: opened - 1,
-                    units: start..progress.unclaimed.start,
-                    stop: progress.stop.clone(),
-                }));
-            }
-            let Some(job) = self.jobs.get(opened) else { break };
-            let done = state.sink.open(opened)?;
-            let (unclaimed, is_closed) = (done..job.units, done >= job.units);
-            let (waiting, stop) = (BTreeMap::new(), self.stop.child());
-            state.opened.push(Progress { unclaimed, next_to_deliver: done, waiting, batch_size: 1, is_closed, stop });
-            if is_closed {
-                state.sink.close(opened)?;
-            }
+        let must_wait = |state: &mut State| state.is_full() && !self.stop.is_raised();
+        let mut state = self.room.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
+        let Some(demand) = state.ledger.demand()? else { return Ok(None) };
+        if state.batch_size.0 != demand.job {
+            state.batch_size = (demand.job, 1);
         }
-        Ok(None)
+        // Batches shrink towards the end, so that the threads finish together.
+        let size = state.batch_size.1.min(demand.unclaimed.div_ceil(self.threads));
+        Ok(Some(state.ledger.claim(&demand, size)))
     }
 
     fn deliver(&self, batch: &Batch, finished: Vec<u8>, took: Duration) -> Result<()> {
         let state = &mut *self.lock();
-        let progress = &mut state.opened[batch.job];
-        if progress.is_closed || state.failure.is_some() {
+        if state.failure.is_some() {
             return Ok(());
         }
-        let size = batch.units.end - batch.units.start;
-        let ideal = size as f64 * BATCH_TIME.as_secs_f64() / took.as_secs_f64().max(1e-9);
-        progress.batch_size = (ideal as u64).clamp(1, size * 4);
-        let was_full = state.buffered_bytes > MOST_BUFFERED_BYTES;
-        state.buffered_bytes += finished.len();
-        progress.waiting.insert(batch.units.start, finished);
-
-        while let Some(ready) = progress.waiting.remove(&progress.next_to_deliver) {
-            state.buffered_bytes -= ready.len();
-            // The failure is noted under the same lock, so that nothing is ever appended after a torn write.
-            let flow = state.sink.accept(batch.job, &ready).inspect_err(|error| state.failure = Some(error.clone()))?;
-            progress.next_to_deliver += frames(&ready).count() as u64;
-            if flow == Flow::Enough || progress.next_to_deliver >= progress.unclaimed.end {
-                (progress.is_closed, progress.unclaimed) = (true, 0..0);
-                progress.stop.raise();
-                state.buffered_bytes -= std::mem::take(&mut progress.waiting).values().map(Vec::len).sum::<usize>();
-                state.sink.close(batch.job)?;
-            }
+        if state.batch_size.0 == batch.job {
+            let size = batch.units.end - batch.units.start;
+            let ideal = size as f64 * BATCH_TIME.as_secs_f64() / took.as_secs_f64().max(1e-9);
+            state.batch_size.1 = (ideal as u64).clamp(1, size * 4);
         }
+        let was_full = state.is_full();
+        // The failure is noted under the same lock, so that nothing is ever appended after a torn write.
+        state.ledger.deliver(batch, finished).inspect_err(|error| state.failure = Some(error.clone()))?;
         if was_full {
             self.room.notify_all();
         }
@@ -195,7 +166,7 @@ impl<'a> Queue<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::{Decoder, Encoder};
+    use crate::arena::{Decoder, Encoder, frames};
 
     /// Each unit gives its own number. Early ones are slow, so that later ones overtake them.
     struct Numbers {

@@ -1,6 +1,7 @@
 //! The one implementation of [`AnyGame`]: a game, its agents and its books.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -13,8 +14,8 @@ use super::quiz::Quiz;
 use super::respondent::{Seated, turn_after};
 use super::sitting::Board;
 use super::{
-    AgentInfo, Analysis, AnyGame, Entrant, Exact, GameInfo, Lineup, OpeningRule, Respondent, SharedOpenings, Sitting,
-    Snapshot, Work, inspect,
+    AgentInfo, Analysis, AnyGame, Build, Entrant, Exact, GameInfo, Lineup, Opening, OpeningRule, Respondent,
+    SharedOpenings, Sitting, Snapshot, Work, inspect,
 };
 use crate::agents::{Book, Habits, Player, common_settings, pruning_rules};
 use crate::engines::{self, Engine, Program};
@@ -25,9 +26,19 @@ use crate::spec::Settings;
 
 type LoadedBook<G> = (Arc<Book<G>>, Option<String>);
 
+/// How a game was registered.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Terms {
+    pub has_secrets: bool,
+    /// It is a user's, and not built in.
+    pub is_users: bool,
+    pub build: Build,
+}
+
 pub(crate) struct Hosted<G: Game> {
     game: Arc<G>,
     info: GameInfo,
+    is_users: bool,
     kinds: Vec<Arc<AgentKind<G>>>,
     /// By the value of `book`, so that a sweep reads each once.
     books: Mutex<HashMap<String, LoadedBook<G>>>,
@@ -63,7 +74,8 @@ impl<G: Game> Factory<G> {
 }
 
 impl<G: Game> Hosted<G> {
-    pub(super) fn new(game: G, settings: Settings, mut kinds: Vec<Arc<AgentKind<G>>>, has_secrets: bool) -> Self {
+    pub(super) fn new(game: G, settings: Settings, mut kinds: Vec<Arc<AgentKind<G>>>, terms: Terms) -> Self {
+        let Terms { has_secrets, is_users, build } = terms;
         // An engine is told only the moves, which name no position where there are secrets.
         kinds.extend((!has_secrets).then(|| Arc::new(engines::kind())));
         let describe = |kind: &Arc<AgentKind<G>>| AgentInfo {
@@ -76,6 +88,7 @@ impl<G: Game> Hosted<G> {
             objection: (kind.objection)(&game),
         };
         let info = GameInfo {
+            build,
             name: G::NAME,
             title: G::TITLE,
             about: G::ABOUT,
@@ -93,7 +106,7 @@ impl<G: Game> Hosted<G> {
             solver: (!has_secrets && why_unsolvable(&game).is_none()).then(|| game.solver().info),
             agents: kinds.iter().map(describe).collect(),
         };
-        Self { game: Arc::new(game), info, kinds, books: Mutex::default() }
+        Self { game: Arc::new(game), info, is_users, kinds, books: Mutex::default() }
     }
 
     fn load_book(&self, choice: &str, named_by: &Input) -> Result<LoadedBook<G>> {
@@ -113,7 +126,11 @@ impl<G: Game> Hosted<G> {
                 named_by.error(format!("{} has hidden state, so a book file cannot name its positions", G::NAME))
             );
         }
-        let book = Book::read(&*self.game, TextFile::open(Path::new(choice), named_by)?)?;
+        self.read_book(TextFile::open(Path::new(choice), named_by)?)
+    }
+
+    fn read_book(&self, file: TextFile) -> Result<LoadedBook<G>> {
+        let book = Book::read(&*self.game, file)?;
         let fingerprint = book.fingerprint();
         Ok((Arc::new(book), Some(fingerprint)))
     }
@@ -128,7 +145,7 @@ impl<G: Game> Hosted<G> {
 
     #[cfg(test)]
     pub fn for_tests(game: G, kinds: Vec<Arc<AgentKind<G>>>) -> Self {
-        Self::new(game, Settings::default(), kinds, false)
+        Self::new(game, Settings::default(), kinds, Terms::default())
     }
 
     #[cfg(test)]
@@ -167,6 +184,20 @@ impl<G: Game> AnyGame for Hosted<G> {
             return Err(error.with_help("drop --opening-plies and --openings"));
         }
         Openings::share(&*self.game, rule, seed)
+    }
+
+    fn write_openings(&self, openings: &SharedOpenings, rounds: Range<u64>, stop: &Stop) -> Result<Vec<Opening>> {
+        Openings::of(openings)?.write(&*self.game, rounds, stop)
+    }
+
+    fn read_openings(&self, first_round: u64, written: &[Opening]) -> Result<SharedOpenings> {
+        Openings::read_back(&*self.game, first_round, written)
+    }
+
+    fn lend_book(&self, path: &str, text: String) -> Result<()> {
+        let book = self.read_book(TextFile::from_text(path, text))?;
+        self.books.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), book);
+        Ok(())
     }
 
     fn contest(&self, lineup: Lineup) -> Result<Box<dyn Work>> {

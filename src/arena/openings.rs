@@ -38,11 +38,17 @@ pub(crate) struct SharedOpenings {
     pub fingerprint: String,
 }
 
+/// One round's opening as text, and whether an earlier round started from the same position.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Opening(String, bool);
+
 pub(super) struct Openings<G: Game>(Mutex<List<G>>);
 
 /// Drawn as they are needed, so that a study of a billion games starts at once.
 struct List<G: Game> {
     lines: Lines<G::Move>,
+    /// The round of the first line. It is 0 but on a cluster's worker, which is given only the lines that it needs.
+    first_round: u64,
     seen: HashSet<u64>,
     /// `None` once the list is complete.
     source: Option<(u32, Rng)>,
@@ -76,7 +82,7 @@ impl<M: Copy> Lines<M> {
 
 impl<G: Game> Openings<G> {
     pub fn share(game: &G, rule: &OpeningRule, seed: u64) -> Result<SharedOpenings> {
-        let mut list = List::<G> { lines: Lines::new(), seen: HashSet::new(), source: None };
+        let mut list = List::<G>::from_round(0);
         let fingerprint = match *rule {
             OpeningRule::Random { plies: 0 } => {
                 list.lines.push(&[], false);
@@ -96,6 +102,28 @@ impl<G: Game> Openings<G> {
         Ok(SharedOpenings { openings: Arc::new(Self(Mutex::new(list))), fingerprint })
     }
 
+    pub fn of(shared: &SharedOpenings) -> Result<Arc<Self>> {
+        shared.openings.clone().downcast().map_err(|_| Error::failed("the openings are for another game"))
+    }
+
+    /// The openings of `rounds`, for another process to [`Self::read_back`].
+    pub fn write(&self, game: &G, rounds: Range<u64>, stop: &Stop) -> Result<Vec<Opening>> {
+        let mut batch = Lines::new();
+        self.fetch(game, rounds, stop, &mut batch);
+        stop.check()?;
+        let lines = (0..batch.len()).map(|index| batch.get(index));
+        Ok(lines.map(|(line, is_reused)| Opening(line_text(game, line), is_reused)).collect())
+    }
+
+    /// Openings that serve only the rounds that were written, which start at `first_round`.
+    pub fn read_back(game: &G, first_round: u64, written: &[Opening]) -> Result<SharedOpenings> {
+        let mut list = List::<G>::from_round(first_round);
+        for Opening(text, is_reused) in written {
+            list.lines.push(&parse_line(game, &text.as_str().into(), &mut Rng::new(0))?.0, *is_reused);
+        }
+        Ok(SharedOpenings { openings: Arc::new(Self(Mutex::new(list))), fingerprint: String::new() })
+    }
+
     /// Replaces `batch` with the openings of `rounds`, counted from 0. It comes up short only if stopped.
     pub fn fetch(&self, game: &G, rounds: Range<u64>, stop: &Stop, batch: &mut Lines<G::Move>) {
         let mut list = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -108,14 +136,18 @@ impl<G: Game> Openings<G> {
             list.draw_one(game);
         }
         let count = list.lines.len() as u64;
-        for round in rounds {
-            let (line, is_reused) = list.lines.get((round % count) as usize);
-            batch.push(line, is_reused || round >= count);
+        for index in rounds.map(|round| round - list.first_round) {
+            let (line, is_reused) = list.lines.get((index % count) as usize);
+            batch.push(line, is_reused || index >= count);
         }
     }
 }
 
 impl<G: Game> List<G> {
+    fn from_round(first_round: u64) -> Self {
+        Self { lines: Lines::new(), first_round, seen: HashSet::new(), source: None }
+    }
+
     fn draw_one(&mut self, game: &G) {
         let Some((plies, rng)) = &mut self.source else { return };
         let (mut line, mut moves) = (Vec::new(), Vec::new());

@@ -3,23 +3,29 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::AnyGame;
-use super::hosted::Hosted;
+use super::hosted::{Hosted, Terms};
+use super::{AnyGame, Build, GameInfo};
 use crate::agents::{all_agents, blind_agents};
 use crate::input::{Error, Input, Result, did_you_mean};
-use crate::rules::{AgentKind, Game, MAX_FEATURES, MAX_SEATS, PerfectInformation};
+use crate::rules::{AgentKind, Game, MAX_COUNTERS, PerfectInformation, check_basics};
 use crate::spec::{Assignment, Head, Layer, Setting, Settings, Spec, Unused, resolve};
 
 /// The games that users can name, each with its agents.
+///
+/// Once a game or an agent is added, stored games belong to this very executable: a rebuild that changes it plays them
+/// anew.
 #[derive(Default)]
 pub struct Registry {
     entries: Vec<Box<dyn AnyEntry>>,
+    /// The games that are ours. Any other is tried out before it is trusted.
+    built_in: Vec<&'static str>,
+    build: Build,
 }
 
 trait AnyEntry: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn declared(&self) -> Vec<Setting>;
-    fn host(&self, settings: Settings) -> Result<Arc<dyn AnyGame>>;
+    fn host(&self, settings: Settings, registry: &Registry) -> Result<Arc<dyn AnyGame>>;
 }
 
 struct Entry<G: Game> {
@@ -36,15 +42,42 @@ impl<G: Game> AnyEntry for Entry<G> {
         G::settings()
     }
 
-    fn host(&self, settings: Settings) -> Result<Arc<dyn AnyGame>> {
+    fn host(&self, settings: Settings, registry: &Registry) -> Result<Arc<dyn AnyGame>> {
         let game = G::new(&settings)?;
-        if !(1..=MAX_SEATS).contains(&game.seats()) || game.features().len() > MAX_FEATURES {
-            return Err(Error::failed(format!(
-                "a game needs 1 to {MAX_SEATS} seats, and at most {MAX_FEATURES} features"
-            )));
+        let is_users = !registry.built_in.contains(&G::NAME);
+        if is_users {
+            check_basics(&game)?;
         }
-        Ok(Arc::new(Hosted::new(game, settings, self.agents.clone(), self.has_secrets)))
+        let terms = Terms { has_secrets: self.has_secrets, is_users, build: registry.build };
+        let hosted = Hosted::new(game, settings, self.agents.clone(), terms);
+        if registry.build == Build::Extended {
+            check_declarations(hosted.info())?;
+        }
+        Ok(Arc::new(hosted))
     }
+}
+
+/// Refuses names that could not be typed or told apart, and more counters than a record holds.
+fn check_declarations(game: &GameInfo) -> Result<()> {
+    let agents = game.agents.iter().map(|agent| (agent.name, &agent.declared, agent.counters.len()));
+    for (owner, declared, counters) in [(game.name, &game.declared, 0)].into_iter().chain(agents) {
+        let refuse = |fault: String| Err(Error::failed(format!("`{owner}` is declared wrongly: {fault}")));
+        let names: Vec<&str> = declared.iter().map(Setting::name).collect();
+        let is_word = |name: &str| {
+            name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+        };
+        if let Some(name) = names.iter().chain([&owner]).find(|name| !is_word(name)) {
+            return refuse(format!("`{name}` is not a name of letters, digits, `_`, `-` and `.`"));
+        }
+        let is_repeat = |&index: &usize| names[..index].iter().any(|name| name.eq_ignore_ascii_case(names[index]));
+        if let Some(index) = (0..names.len()).find(is_repeat) {
+            return refuse(format!("it has the setting `{}` already", names[index]));
+        }
+        if game.counters.len() + counters > MAX_COUNTERS {
+            return refuse(format!("with the game's own, it has more than {MAX_COUNTERS} counters"));
+        }
+    }
+    Ok(())
 }
 
 impl Registry {
@@ -63,7 +96,44 @@ impl Registry {
         self.add::<G>(blind_agents(), true)
     }
 
+    /// Adds an agent to the game `G`, whether that is built in or your own. It replaces any agent of its name.
+    ///
+    /// ```
+    /// use plylab::AgentKind;
+    /// use plylab::games::connect4::Connect4;
+    ///
+    /// let mut registry = plylab::games::registry();
+    /// registry.add_agent(AgentKind::<Connect4>::preset("deep", "looks ten plies ahead", "alphabeta:depth=10"));
+    /// ```
+    ///
+    /// # Panics
+    /// If the game has not been added.
+    #[track_caller]
+    pub fn add_agent<G: Game>(&mut self, agent: AgentKind<G>) -> &mut Self {
+        let found = self.entries.iter_mut().find_map(|entry| (&mut **entry as &mut dyn Any).downcast_mut::<Entry<G>>());
+        let Some(Entry { agents, .. }) = found else {
+            panic!("the game `{}` must be added before its agent `{}`", G::NAME, agent.name)
+        };
+        match agents.iter_mut().find(|known| known.name.eq_ignore_ascii_case(agent.name)) {
+            Some(known) => *known = Arc::new(agent),
+            None => agents.push(Arc::new(agent)),
+        }
+        self.build = Build::Extended;
+        self
+    }
+
+    /// Says that all that has been added so far is ours.
+    pub(crate) fn into_stock(self) -> Self {
+        Self { built_in: self.names(), build: Build::Stock, ..self }
+    }
+
+    pub(crate) fn build(&self) -> Build {
+        self.build
+    }
+
     fn add<G: Game>(&mut self, generic: Vec<AgentKind<G>>, has_secrets: bool) -> &mut Self {
+        self.build = Build::Extended;
+        self.built_in.retain(|name| *name != G::NAME);
         self.entries.retain(|entry| entry.name() != G::NAME);
         self.entries.push(Box::new(Entry {
             agents: generic.into_iter().chain(G::agents()).map(Arc::new).collect(),
@@ -94,7 +164,7 @@ impl Registry {
         let (settings, unused) =
             resolve(entry.name(), &entry.declared(), &[Layer::typed(&spec.assignments), Layer::typed(changes)])?;
         let culprit = changes.last().map_or(typed, |change| &change.value);
-        Ok((entry.host(settings).map_err(|error| error.at(culprit))?, unused))
+        Ok((entry.host(settings, self).map_err(|error| error.at(culprit))?, unused))
     }
 
     /// The name and the declared settings of the game as typed, whether or not its values make a game.

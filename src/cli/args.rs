@@ -157,4 +157,11 @@ pub(super) enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+
+    /// Play the rounds that a cluster's task gives on stdin
+    #[command(hide = true)]
+    Worker {
+        /// The build of the program that runs the study
+        build: String,
+    },
 }

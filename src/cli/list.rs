@@ -1,6 +1,7 @@
 //! `list`: what can be typed, read from the same declarations that check it.
 
 use super::output::Format;
+use super::wording::in_own_name;
 use crate::arena::{GameInfo, Registry};
 use crate::input::{Cell, Input, Result, Table};
 use crate::report::{counted, to_text};
@@ -13,7 +14,8 @@ pub(super) fn run(registry: &Registry, game: Option<&Input>, format: Format) -> 
             let game = registry.game(&name.into())?;
             table.push([name.into(), game.info().seats.into(), game.info().about.into()]);
         }
-        return format.print_with(&table, &table, "`plylab list GAME` shows a game's settings and agents.\n", true);
+        let hint = in_own_name("`plylab list GAME` shows a game's settings and agents.\n");
+        return format.print_with(&table, &table, &hint, true);
     };
     let game = registry.game(game)?;
     let entries = entries(game.info());

@@ -16,17 +16,20 @@ mod stats;
 mod study;
 mod ugi;
 mod watch;
+mod wording;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command};
 use self::output::{print, warn_line};
-use crate::arena::Registry;
+pub(crate) use self::progress::TerminalMonitor;
+pub(crate) use self::wording::typed_command;
+use crate::arena::{Registry, program_name};
 use crate::input::{ErrorKind, Result};
 use crate::report::{counted, significant};
-use crate::rules::Stop;
+use crate::rules::{Stop, contain_panic};
 use crate::spec::integer_flag;
 use crate::studies::Decision;
 
@@ -40,7 +43,7 @@ const INTERRUPTED: u8 = 130;
 /// }
 /// ```
 pub fn run(registry: &Registry) -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
     let stop = Stop::new();
     let handle = stop.clone();
     // Failing to set the handler only makes Ctrl-C end the process at once, which loses nothing either.
@@ -51,7 +54,7 @@ pub fn run(registry: &Registry) -> ExitCode {
         handle.raise();
     });
     let says_how_to_continue = matches!(cli.command, Command::Play(_));
-    ExitCode::from(match dispatch(cli.command, registry, &stop) {
+    ExitCode::from(match contain_panic(|| dispatch(cli.command, registry, &stop)) {
         Ok(None | Some(Decision::Holds)) => 0,
         Ok(Some(Decision::Fails)) => 3,
         Ok(Some(Decision::Undecided)) => 4,
@@ -66,6 +69,10 @@ pub fn run(registry: &Registry) -> ExitCode {
             if error.kind() == ErrorKind::BadInput { 2 } else { 1 }
         }
     })
+}
+
+fn interface() -> clap::Command {
+    wording::renamed(Cli::command().name(program_name()))
 }
 
 /// Gives a decision only under `--strict`.
@@ -96,9 +103,11 @@ fn dispatch(command: Command, registry: &Registry, stop: &Stop) -> Result<Option
             let removed = counted(cleaning.removed as u64, "log");
             print(&format!("{verb} {removed} ({size} MB) that no manifest names, leaving {}.\n", cleaning.kept))?;
         }
+        // The first newline ends whatever a user's agent was printing.
+        Command::Worker { build } => print(&format!("\n{}\n", crate::cluster::serve_order(registry, &build, stop)?))?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "plylab", &mut script);
+            clap_complete::generate(shell, &mut interface(), program_name(), &mut script);
             print(&String::from_utf8_lossy(&script))?;
         }
     }

@@ -6,7 +6,7 @@ use super::output::{Format, OutputFlags, error_line, paragraphs, print, warn_lin
 use super::progress::TerminalMonitor;
 use super::study::LabFlags;
 use super::watch::Watch;
-use crate::arena::Registry;
+use crate::arena::{Registry, program_name};
 use crate::input::{ErrorKind, Input, Result, Table};
 use crate::notebook::{self, Finished, Graph, Kind, Notebook, Published, RunOptions};
 use crate::report::page::Output;
@@ -110,7 +110,7 @@ pub(super) fn run(command: Command, registry: &Registry, stop: &Stop) -> Result<
             let path = notebook::write_starter(&name, &game.unwrap_or(usual.into()), &dir, registry)?;
             let typed = path.display().to_string();
             let quoted = shlex::try_quote(&typed).unwrap_or_default();
-            print(&format!("Wrote {typed}. Edit it, or run it as it is:\n  plylab run {quoted}\n"))?;
+            print(&format!("Wrote {typed}. Edit it, or run it as it is:\n  {} run {quoted}\n", program_name()))?;
         }
         Command::Status(arguments) => status(&arguments, registry, stop)?,
         Command::Run(arguments) => {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::wording::in_own_name;
 use crate::input::{Error, Result, Table};
 use crate::report::{to_csv, to_json, to_text};
 
@@ -60,7 +61,7 @@ pub(super) fn paragraphs(sentences: &[String]) -> String {
 
 /// There is nowhere left to report a failure to write to stderr.
 fn labelled(label: &str, style: Style, text: &dyn std::fmt::Display) {
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}");
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", in_own_name(&text.to_string()));
 }
 
 pub(super) fn note_line(text: &str) {

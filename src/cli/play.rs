@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use super::output::{paragraphs, print};
 use super::progress::TerminalMonitor;
+use super::typed_command;
 use crate::arena::{Entrant, GameInfo, Registry, Sitting};
 use crate::input::{Error, Input, Result};
 use crate::rules::{Seat, Stop, Turn};
@@ -66,8 +67,8 @@ pub(super) fn run(arguments: &PlayArguments, registry: &Registry, stop: &Stop) -
 
     let (seat, seed, moves) = (seat.to_string(), seed.to_string(), table.sitting.line().join(" "));
     let (game, agent) = (arguments.game.text(), arguments.agent.text());
-    let words = ["plylab", "play", game, agent, "--seat", &seat, "--seed", &seed, "--moves", &moves];
-    say(&format!("To return to this position: {}", shlex::try_join(words).unwrap_or_default()))?;
+    let words = ["play", game, agent, "--seat", &seat, "--seed", &seed, "--moves", &moves];
+    say(&format!("To return to this position: {}", typed_command(words.map(String::from))))?;
     ended
 }
 

@@ -11,7 +11,7 @@ use crate::studies::{Monitor, Progress};
 
 const BETWEEN_PLAIN_LINES: Duration = Duration::from_secs(10);
 
-pub(super) struct TerminalMonitor {
+pub(crate) struct TerminalMonitor {
     is_quiet: bool,
     current: Mutex<Option<Showing>>,
 }

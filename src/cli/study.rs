@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::output::{OutputFlags, paragraphs, warn_line};
 use super::progress::TerminalMonitor;
+use super::typed_command;
 use crate::arena::Registry;
 use crate::input::{Input, Result};
 use crate::report::to_text;
@@ -18,6 +19,10 @@ pub(super) struct LabFlags {
     /// Threads to play on [default: every core]
     #[arg(long, value_name = "N")]
     threads: Option<Input>,
+
+    /// Play the games on this Dask scheduler: tcp://HOST:PORT or tls://HOST:PORT
+    #[arg(long, value_name = "ADDRESS")]
+    cluster: Option<Input>,
 
     /// The folder that gets data/ and reports/
     #[arg(long, value_name = "DIR", default_value = ".")]
@@ -34,6 +39,7 @@ impl LabFlags {
         if let Some(threads) = integer_flag("threads", &self.threads, 1..=1024)? {
             lab.threads = threads as usize;
         }
+        lab.set_cluster(self.cluster.as_ref())?;
         if self.dir.exists() && !self.dir.is_dir() {
             return Err(Input::from_flag("--dir", &self.dir.to_string_lossy()).error("this is a file, not a folder"));
         }
@@ -105,16 +111,13 @@ pub(super) fn run(
 /// The command as typed, less the flags that only say where and how it ran, so that it repeats the run anywhere.
 fn command_line() -> String {
     let (mut words, mut kept) =
-        (std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()), vec!["plylab".to_owned()]);
+        (std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()), Vec::new());
     while let Some(word) = words.next() {
         match word.split_once('=').map_or((&*word, false), |(flag, _)| (flag, true)) {
-            ("--threads" | "--dir" | "--format", false) => drop(words.next()),
-            ("--threads" | "--dir" | "--format" | "--quiet" | "-q" | "--force" | "--watch", _) => {}
-            _ if word.chars().all(|c| c.is_alphanumeric() || "-_=:,./@+".contains(c)) && !word.is_empty() => {
-                kept.push(word)
-            }
-            _ => kept.push(shlex::try_quote(&word).map_or(word.clone(), Into::into)),
+            ("--threads" | "--cluster" | "--dir" | "--format", false) => drop(words.next()),
+            ("--threads" | "--cluster" | "--dir" | "--format" | "--quiet" | "-q" | "--force" | "--watch", _) => {}
+            _ => kept.push(word),
         }
     }
-    kept.join(" ")
+    typed_command(kept)
 }

@@ -6,6 +6,7 @@ mod guardian;
 mod options;
 mod process;
 mod program;
+mod record;
 mod session;
 mod terms;
 
@@ -13,9 +14,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use self::program::Program;
+pub(crate) use self::record::FaultRecord;
 use self::session::{Answer, Failure, Session, info_field};
-use self::terms::{FAULT_WINDOW, SeedOption, Terms};
-use crate::input::{Error, ErrorKind, Result};
+use self::terms::{SeedOption, Terms};
+use crate::input::{ErrorKind, Result};
 use crate::rules::{
     Agent, AgentKind, Context, FaultKind, Game, MoveValue, Recipe, Rng, Trouble, Worth, find_move, parse_line,
     parse_move,
@@ -132,18 +134,10 @@ impl Engine {
 
     fn trouble_from(&self, failure: Failure) -> Trouble {
         let Failure::Fault(fault) = failure else { return Trouble::Fatal(self.program.cannot_start(failure)) };
-        let faults = self.program.note_fault();
-        if faults < self.terms.max_faults {
-            return Trouble::Fault(Box::new(fault));
+        match self.program.note_fault(&fault, self.terms.max_faults) {
+            Ok(()) => Trouble::Fault(Box::new(fault)),
+            Err(error) => Trouble::Fatal(error),
         }
-        let subject = format!(
-            "the engine `{}` has reached max_faults={} within {FAULT_WINDOW} games, so the study stops. This time it",
-            self.program.command(),
-            self.terms.max_faults,
-        );
-        let remedy = if fault.kind == FaultKind::Timeout { "raise timeout=SECONDS" } else { "mend it" };
-        let help = format!("{remedy}; or play on with max_faults=off");
-        Trouble::Fatal(Error::failed(fault.told_of(&subject)).with_help(help))
     }
 }
 

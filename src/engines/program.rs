@@ -1,6 +1,5 @@
 //! One engine command, and what all agents that run it share: its options, its idle processes and its record of faults.
 
-use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,10 +10,11 @@ use super::command::Command;
 use super::guardian::Guardian;
 use super::options::Options;
 use super::process::Process;
+use super::record::FaultRecord;
 use super::session::{Failure, Session};
-use super::terms::{FAULT_WINDOW, Restart, Terms, startup_time};
+use super::terms::{Restart, Terms, startup_time};
 use crate::input::{Error, Result};
-use crate::rules::{FaultKind, Stop};
+use crate::rules::{Fault, FaultKind, Stop};
 use crate::spec::{Setting, Settings};
 
 /// A process that has been idle so long belongs to a match that is over, and its memory is better freed.
@@ -30,14 +30,7 @@ pub(crate) struct Program {
     pub declared: Vec<Setting>,
     idle: Mutex<Vec<(Session, Instant)>>,
     is_tried: AtomicBool,
-    record: Mutex<Record>,
-}
-
-#[derive(Default)]
-struct Record {
-    games: u64,
-    /// How many games had begun at each recent fault.
-    faults: VecDeque<u64>,
+    record: Mutex<FaultRecord>,
 }
 
 static PROGRAMS: Mutex<Vec<Weak<Program>>> = Mutex::new(Vec::new());
@@ -152,19 +145,12 @@ impl Program {
     }
 
     pub(super) fn note_game(&self) {
-        locked(&self.record).games += 1;
+        locked(&self.record).note_game();
     }
 
-    /// Gives the number of faults in its last [`FAULT_WINDOW`] games, this one included.
-    pub(super) fn note_fault(&self) -> u64 {
-        let Record { games, faults } = &mut *locked(&self.record);
-        faults.retain(|&game| *games - game < FAULT_WINDOW);
-        faults.push_back(*games);
-        faults.len() as u64
-    }
-
-    pub(super) fn command(&self) -> &str {
-        &self.command.text
+    /// An error if its faults have become too many.
+    pub(super) fn note_fault(&self, fault: &Fault, max_faults: u64) -> Result<()> {
+        locked(&self.record).note_fault(fault, &self.command.text, max_faults)
     }
 }
 

@@ -22,5 +22,5 @@ pub fn registry() -> Registry {
     registry.add_game::<factorblocks::FactorBlocks>();
     registry.add_game::<pentup::PentUp>();
     registry.add_game_with_secrets::<minesweeper::Minesweeper>();
-    registry
+    registry.into_stock()
 }

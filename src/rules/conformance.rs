@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::game::{plain_playout, wins};
+use super::misconduct::{NO_MOVE, broken_contract, catch_panic, check_notation};
 use super::{
     Counters, Game, MAX_COUNTERS, MAX_FEATURES, MAX_SEATS, Outcome, PLY_LIMIT, Pruner, Rng, Score, Seat, Turn, Weights,
     WinInOne, after, feature_values, line_text, mirrored_lines, move_text, parse_line, winning_move,
 };
-use crate::input::{Error, Result};
+use crate::input::Result;
 
 type Check = Result<(), String>;
 
@@ -23,14 +24,25 @@ macro_rules! require {
 /// notation, keys, symmetries, evaluation, pruning, the rule book, the fast paths and the game's own invariants.
 ///
 /// # Errors
-/// The first broken contract, with the moves that lead to it.
+/// The first broken contract or panic, with the moves that lead to it.
 pub fn check_conformance<G: Game>(game: &G, games: u32) -> Result<()> {
+    check(game, |checker| {
+        (0..u64::from(games)).try_for_each(|seed| checker.one_game(seed))?;
+        checker.playout_odds(games.saturating_mul(20))
+    })
+}
+
+/// A few milliseconds of random play, which checks only the contracts that the referee and the logs rest on.
+pub(crate) fn check_basics<G: Game>(game: &G) -> Result<()> {
+    check(game, Checker::basics)
+}
+
+fn check<'a, G: Game>(game: &'a G, checks: impl FnOnce(&mut Checker<'a, G>) -> Check) -> Result<()> {
     let mut checker = Checker { game, rng: Rng::new(1), positions: HashMap::new(), line: Vec::new() };
-    let result =
-        checker.declarations().and_then(|()| (0..u64::from(games)).try_for_each(|seed| checker.one_game(seed)));
-    result.and_then(|()| checker.playout_odds(games * 20)).map_err(|fault| {
-        let moves = line_text(game, &checker.line);
-        Error::failed(format!("{} breaks a contract: {fault}", G::NAME)).with_help(format!("after the moves `{moves}`"))
+    let result = catch_panic(|| checker.declarations().and_then(|()| checks(&mut checker)));
+    result.unwrap_or_else(|message| Err(format!("it panicked: {message}"))).map_err(|fault| {
+        let moves = catch_panic(|| line_text(game, &checker.line)).unwrap_or_else(|_| format!("{:?}", checker.line));
+        broken_contract(G::NAME, &fault, &moves)
     })
 }
 
@@ -57,6 +69,40 @@ impl<G: Game> Checker<'_, G> {
         Ok(())
     }
 
+    fn basics(&mut self) -> Check {
+        const MOVES_TO_LIST: usize = 20_000;
+        let (game, mut listed) = (self.game, 0);
+        let mut state = game.start(&mut self.rng);
+        require!(!matches!(game.turn(&state), Turn::Over(_)), "the game is over before its first move");
+        while listed < MOVES_TO_LIST {
+            match game.turn(&state) {
+                Turn::Over(outcome) => {
+                    self.scores(outcome)?;
+                    self.line.clear();
+                    state = game.start(&mut self.rng);
+                    listed += 1;
+                }
+                turn => {
+                    self.mover(turn)?;
+                    let legal = self.written_moves(&state)?;
+                    let mv = self.rng.pick(&legal);
+                    self.line.push(mv);
+                    game.play(&mut state, mv);
+                    listed += legal.len();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn mover(&self, turn: Turn) -> Check {
+        match turn {
+            Turn::Seat(seat) => require!(seat.index() < self.game.seats(), "{seat} is to move, but does not exist"),
+            _ => require!(self.game.has_chance(), "chance moves, but `has_chance` is false"),
+        }
+        Ok(())
+    }
+
     fn one_game(&mut self, seed: u64) -> Check {
         let game = self.game;
         let mut state = game.start(&mut Rng::new(seed));
@@ -75,15 +121,15 @@ impl<G: Game> Checker<'_, G> {
             let legal = self.legal_moves(&state)?;
             self.keys(&state, &legal)?;
             self.evaluation(&state)?;
-            match turn {
-                Turn::Seat(mover) => self.shortcuts(&state, mover, &legal)?,
-                _ => require!(game.has_chance(), "chance moves, but `has_chance` is false"),
+            self.mover(turn)?;
+            if let Turn::Seat(mover) = turn {
+                self.shortcuts(&state, mover, &legal)?;
             }
             let mv = self.rng.pick(&legal);
             counters.set_ply(self.line.len() as u32 + 1);
+            self.line.push(mv);
             game.count(&state, mv, &mut counters);
             game.play(&mut state, mv);
-            self.line.push(mv);
         }
         require!(keys.iter().all(|key| key.is_some() == keys[0].is_some()), "only some positions have a key");
         self.replay_from_text(seed, &state)?;
@@ -107,19 +153,24 @@ impl<G: Game> Checker<'_, G> {
         Ok(())
     }
 
+    /// The legal moves, checked to be there and to have notation that reads back.
+    fn written_moves(&self, state: &G::State) -> Result<Vec<G::Move>, String> {
+        let (mut legal, mut texts) = (Vec::new(), HashSet::new());
+        self.game.moves(G::view(state), &mut legal);
+        require!(!legal.is_empty(), "{NO_MOVE}");
+        for &mv in &legal {
+            let text = move_text(self.game, mv);
+            check_notation(&text)?;
+            require!(!G::COMPACT_MOVES || text.len() == 1, "`{text}` is not one character");
+            require!(!texts.contains(&text), "`{text}` is listed twice, or two moves are written alike");
+            texts.insert(text);
+        }
+        Ok(legal)
+    }
+
     fn legal_moves(&mut self, state: &G::State) -> Result<Vec<G::Move>, String> {
         let (game, view) = (self.game, G::view(state));
-        let (mut legal, mut scratch) = (Vec::new(), Vec::new());
-        game.moves(view, &mut legal);
-        require!(!legal.is_empty(), "the game is not over, but there is no move");
-        let texts: HashSet<String> = legal.iter().map(|&mv| move_text(game, mv)).collect();
-        require!(texts.len() == legal.len(), "a move is listed twice, or two moves are written alike");
-        for text in &texts {
-            let is_plain = |c: char| c.is_ascii_graphic() && !c.is_ascii_uppercase() && !",;\"".contains(c);
-            require!(!text.is_empty() && text.chars().all(is_plain), "`{text}` is not plain lower-case notation");
-            require!(!text.starts_with(['=', '+', '-', '@']), "a spreadsheet would read `{text}` as a formula");
-            require!(!G::COMPACT_MOVES || text.len() == 1, "`{text}` is not one character");
-        }
+        let (legal, mut scratch) = (self.written_moves(state)?, Vec::new());
         // Moves that were legal earlier in the game are the likeliest to be wrongly accepted now.
         for &mv in self.line.iter().rev().take(8).chain(&[self.rng.pick(&legal)]) {
             require!(game.is_legal(view, mv, &mut scratch) == legal.contains(&mv), "`is_legal` is wrong about {mv:?}");
@@ -162,7 +213,6 @@ impl<G: Game> Checker<'_, G> {
     /// The hooks that speak for a seat to move: wins in one, pruning rules and the rule book.
     fn shortcuts(&mut self, state: &G::State, mover: Seat, legal: &[G::Move]) -> Check {
         let game = self.game;
-        require!(mover.index() < game.seats(), "{mover} is to move, but does not exist");
         let has_win = |moves: &[G::Move]| moves.iter().any(|&mv| wins(game, state, mover, mv));
         let claim = game.win_in_one(state);
         let must_know = claim != WinInOne::Unknown || game.pruning_rules().iter().any(|rule| rule.keeps_wins);

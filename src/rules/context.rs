@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Link, MAX_SEATS, Rng, Seat};
+use crate::input::{Error, Result};
 
 /// The most counters that a game and its agents may declare between them.
 pub(crate) const MAX_COUNTERS: usize = 8;
@@ -43,6 +44,11 @@ impl Stop {
     #[inline]
     pub fn is_raised(&self) -> bool {
         self.flag.load(Ordering::Relaxed) || self.parent.as_ref().is_some_and(|parent| parent.is_raised())
+    }
+
+    /// An error if work should end.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_raised() { Err(Error::interrupted()) } else { Ok(()) }
     }
 }
 

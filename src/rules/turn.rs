@@ -106,6 +106,16 @@ impl Outcome {
         Self(scores)
     }
 
+    /// The seat with the most `points` wins, and seats that tie for the most share the win. They are in seat order.
+    pub fn by_points<T: Ord>(points: &[T]) -> Self {
+        let (mut outcome, most) = (Self::default(), points.iter().max());
+        let winners = points.iter().filter(|&each| Some(each) == most).count() as u16;
+        for (score, _) in outcome.0.iter_mut().zip(points).filter(|&(_, each)| Some(each) == most) {
+            *score = Score(Score::UNITS / winners);
+        }
+        outcome
+    }
+
     /// Each seat's score, in seat order.
     pub fn from_scores(scores: &[Score]) -> Self {
         let mut outcome = Self::default();
@@ -146,4 +156,16 @@ pub enum Turn {
     Chance,
     /// The game has ended.
     Over(Outcome),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn seats_that_tie_for_the_most_points_share_the_win() {
+        assert_eq!(Outcome::by_points(&[31, 33]), Outcome::win(Seat::SECOND));
+        assert_eq!(Outcome::by_points(&[32, 32]), Outcome::DRAW);
+        assert_eq!(Outcome::by_points(&[5, -1, 5]), Outcome::from_scores(&[Score::DRAW, Score::LOSS, Score::DRAW]));
+    }
 }

@@ -11,11 +11,15 @@ pub(crate) fn score_of(elo: f64) -> f64 {
     1.0 / (1.0 + libm::pow(10.0, -elo / 400.0))
 }
 
-/// After a clean sweep only one end of the interval exists.
+/// An Elo difference with its 95% interval. After a clean sweep only one end of the interval exists.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct EloEstimate {
+#[non_exhaustive]
+pub struct EloEstimate {
+    /// The likeliest difference.
     pub value: Option<f64>,
+    /// The lower end of the interval.
     pub low: Option<f64>,
+    /// The upper end.
     pub high: Option<f64>,
 }
 

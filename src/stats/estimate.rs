@@ -2,24 +2,30 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
+/// A figure with its interval, which is at 95% in all results.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Estimate {
+#[non_exhaustive]
+pub struct Estimate {
+    /// The figure as measured.
     pub value: f64,
+    /// The lower end of the interval.
     pub low: f64,
+    /// The upper end.
     pub high: f64,
 }
 
 impl Estimate {
     /// The estimate of a rising function of the figure.
-    pub fn map(self, rising: impl Fn(f64) -> f64) -> Self {
+    pub(crate) fn map(self, rising: impl Fn(f64) -> f64) -> Self {
         Self { value: rising(self.value), low: rising(self.low), high: rising(self.high) }
     }
 
     /// The same score, seen from the other side.
-    pub fn complement(self) -> Self {
+    pub(crate) fn complement(self) -> Self {
         Self { value: 1.0 - self.value, low: 1.0 - self.high, high: 1.0 - self.low }
     }
 
+    /// Whether `value` lies in the interval.
     pub fn covers(self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }

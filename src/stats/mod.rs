@@ -9,10 +9,13 @@ mod regression;
 mod sample;
 mod sprt;
 
-pub(crate) use elo::{EloEstimate, score_of};
-pub(crate) use estimate::{Confidence, Estimate};
+pub use elo::EloEstimate;
+pub(crate) use elo::score_of;
+pub(crate) use estimate::Confidence;
+pub use estimate::Estimate;
 pub(crate) use ratings::{Meeting, Rating, rate};
 pub(crate) use ratio::Ratio;
 pub(crate) use regression::{Observation, Reading, crossing, fit_logistic, log_loss};
 pub(crate) use sample::Sample;
-pub(crate) use sprt::{Model, Sprt, Verdict};
+pub use sprt::Verdict;
+pub(crate) use sprt::{Model, Sprt};

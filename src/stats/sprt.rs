@@ -16,15 +16,19 @@ pub(crate) enum Model {
     Normalized,
 }
 
+/// How a sequential test came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub enum Verdict {
+    /// The lead is below the upper bound.
     H0,
+    /// The lead is above the lower bound.
     H1,
+    /// The games ran out first.
     Inconclusive,
 }
 
 impl Verdict {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::H0 => "H0",
             Self::H1 => "H1",

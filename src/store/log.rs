@@ -4,9 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use super::BUILD;
 use super::lock::{Lock, locked};
-use crate::arena::read_frame;
+use crate::arena::{Build, read_frame};
 use crate::input::{Error, Result};
 
 /// Names some work by all that decides its results, this build included.
@@ -16,9 +15,9 @@ pub(crate) struct Key(pub(super) String);
 impl Key {
     pub(super) const LENGTH: usize = 32;
 
-    pub fn new<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> Self {
+    pub fn new<S: AsRef<str>>(build: Build, parts: impl IntoIterator<Item = S>) -> Self {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(BUILD.as_bytes());
+        hasher.update(build.id().as_bytes());
         for part in parts {
             hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref().as_bytes());
         }
@@ -154,7 +153,7 @@ mod tests {
     #[test]
     fn a_torn_tail_is_cut_off_before_the_log_grows() {
         let dir = tempfile::tempdir().unwrap();
-        let (store, key) = (Store::open(dir.path()).unwrap(), Key::new(["a"]));
+        let (store, key) = (Store::open(dir.path()).unwrap(), Key::new(Build::Stock, ["a"]));
         store.append_to(&key, |_| ()).unwrap().append(&[frame(1), frame(2)[..5].to_vec()].concat()).unwrap();
         store.append_to(&key, |_| ()).unwrap().append(&frame(3)).unwrap();
         let mut numbers = Vec::new();
@@ -165,6 +164,6 @@ mod tests {
 
     #[test]
     fn the_parts_of_a_key_do_not_run_together() {
-        assert_ne!(Key::new(["ab", "c"]), Key::new(["a", "bc"]));
+        assert_ne!(Key::new(Build::Stock, ["ab", "c"]), Key::new(Build::Stock, ["a", "bc"]));
     }
 }

@@ -134,7 +134,7 @@ impl Manifest {
     /// What changed behind the same settings, if anything did.
     pub fn changed_input<'a>(&'a self, next: &Self) -> Option<&'a str> {
         let changed = self.inputs.iter().find(|&(name, old)| next.inputs.get(name).is_some_and(|new| new != old));
-        if self.build == next.build { changed.map(|(name, _)| name.as_str()) } else { Some("plylab itself") }
+        if self.build == next.build { changed.map(|(name, _)| name.as_str()) } else { Some("the program itself") }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {

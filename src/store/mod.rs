@@ -15,6 +15,3 @@ pub(crate) use export::{Export, Folder, StagedFile, is_intact};
 pub(crate) use log::{Key, LogWriter, Store};
 pub(crate) use manifest::{AgentEntry, FigureEntry, FileEntry, GameEntry, Manifest, MatchEntry};
 pub(crate) use name::StudyName;
-
-/// Changes whenever a source file or a built-in book does.
-pub(crate) const BUILD: &str = env!("PLYLAB_BUILD");

@@ -26,7 +26,7 @@ pub(crate) fn conduct(plan: &dyn Plan, name: &StudyName, lab: &Lab) -> Result<Re
     let mut manifest =
         Manifest { name: name.text().into(), command: lab.command.clone(), ..plan.outline().manifest.clone() };
     let wanted = Extent::of(lab);
-    manifest.digest = digest(plan.outline(), wanted);
+    manifest.digest = digest(plan.outline(), wanted, lab);
 
     if let Some(previous) = export.previous() {
         if let Some(results) = stored(plan, previous, name, lab)? {
@@ -83,8 +83,8 @@ impl Extent {
     }
 }
 
-fn digest(outline: &Outline, extent: Extent) -> String {
-    Key::new([format!("{:?}", outline.manifest), format!("{extent:?}")]).text().into()
+fn digest(outline: &Outline, extent: Extent, lab: &Lab) -> String {
+    Key::new(lab.registry.build(), [format!("{:?}", outline.manifest), format!("{extent:?}")]).text().into()
 }
 
 /// The results of the last export, if they are those that `plan` would give.
@@ -104,7 +104,7 @@ fn stored(plan: &dyn Plan, previous: &Manifest, name: &StudyName, lab: &Lab) -> 
 
 /// An export with charts serves a run that wants none, and keeps them.
 fn is_current(plan: &dyn Plan, previous: &Manifest, lab: &Lab) -> bool {
-    let serves = |&extent: &Extent| extent >= Extent::of(lab) && digest(plan.outline(), extent) == previous.digest;
+    let serves = |&extent: &Extent| extent >= Extent::of(lab) && digest(plan.outline(), extent, lab) == previous.digest;
     [Extent::Data, Extent::Charts, Extent::Page].iter().any(serves)
 }
 

@@ -32,7 +32,7 @@ impl Plan for Inquiry {
     }
 
     fn run(&self, lab: &Lab, store: &Store, _: &mut Export, manifest: &mut Manifest) -> Result<Findings> {
-        let key = Key::new([format!("{:?}", self.outline.manifest)]);
+        let key = Key::new(lab.registry.build(), [format!("{:?}", self.outline.manifest)]);
         if store.count(&key, 1)? == 0 {
             let (mut log, (tables, verdict), mut frame) =
                 (store.append_to(&key, |_| ())?, (self.answer)(lab)?, Vec::new());

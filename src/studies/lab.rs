@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Monitor;
 use crate::arena::{AgentRequest, AnyGame, Entrant, GameInfo, Registry, Scope};
+use crate::cluster::Cluster;
 use crate::input::{Error, Input, Result};
 use crate::report::count;
 use crate::rules::Stop;
@@ -14,6 +15,8 @@ pub(crate) struct Lab<'a> {
     pub registry: &'a Registry,
     pub dir: PathBuf,
     pub threads: usize,
+    /// Where games are played, if not on our own threads.
+    pub cluster: Option<Arc<Cluster>>,
     pub stop: Stop,
     pub monitor: &'a dyn Monitor,
     /// The command that repeats the run.
@@ -36,6 +39,7 @@ impl<'a> Lab<'a> {
             registry,
             dir,
             threads,
+            cluster: None,
             stop,
             monitor,
             command,
@@ -45,6 +49,11 @@ impl<'a> Lab<'a> {
             scope: Arc::default(),
             most_games: u64::MAX,
         }
+    }
+
+    pub fn set_cluster(&mut self, address: Option<&Input>) -> Result<()> {
+        self.cluster = address.map(|address| Cluster::new(address, self.registry.build())).transpose()?.map(Arc::new);
+        Ok(())
     }
 
     pub fn agent(&self, typed: &Input, game: &GameInfo) -> Result<AgentRequest> {
@@ -81,7 +90,7 @@ impl<'a> Lab<'a> {
     }
 
     pub fn check_stop(&self) -> Result<()> {
-        if self.stop.is_raised() { Err(Error::interrupted()) } else { Ok(()) }
+        self.stop.check()
     }
 
     /// Refuses a table of agents whose memory settings, on every thread at once, exceed the machine.

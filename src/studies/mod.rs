@@ -34,7 +34,7 @@ pub(crate) use lab::Lab;
 pub(crate) use layout::{Layout, Layouts};
 pub(crate) use logged_game::{GamesFile, result_sentence, scores_of};
 pub(crate) use match_study::MatchSettings;
-pub(crate) use matches::{MOST_GAMES, RoundFlags, Schedule};
+pub(crate) use matches::{Figures, MOST_GAMES, RoundFlags, Schedule};
 pub(crate) use plan::{Findings, Outline, Plan, Study, Tables};
 pub(crate) use present::{PAGE_NAME, present};
 pub(crate) use progress::{Monitor, Progress};

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Decision, Lab, Layouts};
-use crate::arena::{GameInfo, Snapshot};
+use crate::arena::{Build, GameInfo, Snapshot};
 use crate::input::{Result, Table};
 use crate::report::chart::Chart;
-use crate::store::{BUILD, Export, Manifest, Store, StudyName};
+use crate::store::{Export, Manifest, Store, StudyName};
 
 /// A study's settings.
 pub(crate) trait Study {
@@ -64,7 +64,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn new(study: &str, title: String, words: &str, seed: u64) -> Self {
-        let (plylab, build) = (env!("CARGO_PKG_VERSION").into(), BUILD.into());
+        let (plylab, build) = (env!("CARGO_PKG_VERSION").into(), Build::Stock.id().into());
         let manifest =
             Manifest { format: Manifest::FORMAT, plylab, build, study: study.into(), seed, ..Manifest::default() };
         let mut outline = Self { title, words: format!("{study} {words}"), notes: Vec::new(), manifest };
@@ -78,7 +78,13 @@ impl Outline {
         self.manifest.settings.insert(name.into(), value.into());
     }
 
+    /// Records whose code plays the games. It is ours alone until this is called.
+    pub fn set_build(&mut self, build: Build) {
+        self.manifest.build = build.id().into();
+    }
+
     pub fn set_game(&mut self, game: &GameInfo) {
+        self.set_build(game.build);
         self.set("game", game.spelled_out());
         self.identify("game", game.spelled_out());
     }

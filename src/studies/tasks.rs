@@ -56,7 +56,17 @@ pub(super) fn run_tasks(lab: &Lab, store: &Store, tasks: &[Task], watch: &mut dy
     if jobs.is_empty() {
         return Ok(());
     }
-    execute(&jobs, lab.threads, &lab.stop, &mut Logs { lab, store, tasks, pending, watch, open: HashMap::new() })
+    let mut logs = Logs { lab, store, tasks, pending, watch, open: HashMap::new() };
+    let note = |text: &str| lab.monitor.note(text);
+    match &lab.cluster {
+        Some(cluster) if jobs.iter().all(|job| job.work.shippable().is_some()) => {
+            cluster.execute(&jobs, &lab.stop, &mut logs, &note)
+        }
+        cluster => {
+            cluster.iter().for_each(|cluster| cluster.note_local_work(&note));
+            execute(&jobs, lab.threads, &lab.stop, &mut logs)
+        }
+    }
 }
 
 struct Logs<'a> {

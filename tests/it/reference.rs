@@ -1,21 +1,16 @@
 //! Every game against figures computed outside plylab.
 
-use crate::support::{Row, Sandbox, column, rows};
+use crate::support::{Row, Sandbox, rows};
 
-/// The rows about games that are built in.
-fn built_in(sandbox: &Sandbox, reference: &str) -> Vec<Row> {
-    let games = rows(&sandbox.run("list --format csv").stdout);
-    let mut rows = rows(reference);
-    rows.retain(|row| row.text("game") != "othello");
-    let name = |row: &Row| row.text("game").split(':').next().unwrap().to_owned();
-    assert!(rows.iter().all(|row| column(&games, "game").contains(&&*name(row))));
-    rows
+/// Othello is not built in: an example adds it through the public API.
+fn sandbox_for(row: &Row) -> Sandbox {
+    if row.text("game") == "othello" { Sandbox::for_example("othello") } else { Sandbox::new() }
 }
 
 #[test]
 fn perft_counts_equal_the_reference() {
-    let sandbox = Sandbox::new();
-    for row in built_in(&sandbox, include_str!("../reference/perft.csv")) {
+    for row in rows(include_str!("../reference/perft.csv")) {
+        let sandbox = sandbox_for(&row);
         for (expected, depth) in row.text("counts_from_depth_1").split(' ').zip(1..) {
             let line = format!("perft {} {depth}", row.text("game"));
             assert_eq!(sandbox.run(&line).stdout, format!("{expected}\n"), "{line}");
@@ -26,8 +21,8 @@ fn perft_counts_equal_the_reference() {
 #[test]
 fn outcomes_are_within_four_standard_errors_of_the_reference() {
     const PLIES_TO_PLAY: f64 = 2e6;
-    let sandbox = Sandbox::new();
-    for row in built_in(&sandbox, include_str!("../reference/outcomes.csv")) {
+    for row in rows(include_str!("../reference/outcomes.csv")) {
+        let sandbox = sandbox_for(&row);
         let games = (PLIES_TO_PLAY / row.text("mean_plies").parse().unwrap_or(100.0)).round();
         let agents = format!("{} {}", row.text("seat1"), row.text("others"));
         let line = format!("match {} {agents} --opening-plies 0 --seat 1 --games {games}", row.text("game"));

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    program: String,
+}
 
 #[derive(Debug)]
 pub struct Run {
@@ -70,21 +73,33 @@ impl Run {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), program: env!("CARGO_BIN_EXE_plylab").into() }
+    }
+
+    pub fn for_example(name: &str) -> Self {
+        Self::new().with_example(name)
+    }
+
+    /// Runs a program of examples/ in place of plylab. `cargo test` builds them, unless it is told which tests to run.
+    pub fn with_example(self, name: &str) -> Self {
+        let examples = PathBuf::from(env!("CARGO_BIN_EXE_plylab")).with_file_name("examples");
+        let program = examples.join(name).with_extension(std::env::consts::EXE_EXTENSION);
+        assert!(program.exists(), "run `cargo build --examples` first, or `cargo test` without `--test`");
+        Self { program: program.display().to_string(), ..self }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.0.path().join(relative)
+        self.folder.path().join(relative)
     }
 
     /// `line` is split as a shell would.
     pub fn command(&self, line: &str) -> Command {
-        self.program(env!("CARGO_BIN_EXE_plylab"), line)
+        self.program(&self.program, line)
     }
 
     pub fn program(&self, program: &str, line: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        command.args(shlex::split(line).unwrap()).current_dir(self.folder.path());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -146,10 +161,15 @@ impl Sandbox {
 
     /// Starts `line`, and returns once it has logged more games or has ended.
     pub fn spawn_until_it_logs(&self, line: &str) -> Child {
-        let (before, started) = (self.logged_bytes(), Instant::now());
-        let mut child = self.spawn(line);
+        let before = self.logged_bytes();
+        self.await_log(self.spawn(line), before)
+    }
+
+    /// Returns once the logs hold more than `before` bytes, or `child` has ended.
+    pub fn await_log(&self, mut child: Child, before: u64) -> Child {
+        let started = Instant::now();
         while self.logged_bytes() <= before && child.try_wait().unwrap().is_none() {
-            assert!(started.elapsed() < Duration::from_secs(120), "{line} logs nothing");
+            assert!(started.elapsed() < Duration::from_secs(120), "nothing is logged");
             std::thread::sleep(Duration::from_millis(2));
         }
         child

@@ -154,13 +154,10 @@ impl Plan for SizedPlan {
         let (mut book, mut summary) = (Table::new(BOOK_COLUMNS), Table::new(SUMMARY_COLUMNS));
         let progress = lab.progress(self.positions.len() as u64, "position");
         self.plan.walk(lab, |ply, lines| {
-            let key = Key::new([
-                "choices",
-                &game.info().spelled_out(),
-                &agent.fingerprint,
-                &seed.to_string(),
-                &lines.join("\n"),
-            ]);
+            let key = Key::new(
+                game.info().build,
+                ["choices", &game.info().spelled_out(), &agent.fingerprint, &seed.to_string(), &lines.join("\n")],
+            );
             let task =
                 Task { key: &key, work: &*game.choices(agent, lines, *seed), units: lines.len() as u64, weight: 1 };
             run_tasks(lab, store, &[task], &mut format!("ply {}", ply + 1))?;

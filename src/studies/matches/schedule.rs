@@ -1,14 +1,17 @@
 //! A study's list of matches: checking it, playing what is missing, and reading it back.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::games_csv::GamesCsv;
 use super::{RoundRules, Tally};
-use crate::arena::{AnyGame, Entrant, Flow, GameInfo, Lineup, OpeningRule, Round, Seating, SharedOpenings, Work};
+use crate::arena::{
+    AnyGame, Entrant, Flow, GameInfo, Lineup, OpeningRule, Round, Seating, SharedOpenings, Shippable, Work, Worker,
+};
 use crate::input::{Error, Result, Table};
 use crate::report::{count, counted, percent};
-use crate::rules::Counter;
+use crate::rules::{Counter, Stop};
 use crate::spec::MOST_MATCHES;
 use crate::store::{AgentEntry, Export, Key, MatchEntry, Store};
 use crate::studies::tasks::{Task, Watch, estimate_time, run_tasks};
@@ -44,7 +47,7 @@ impl Match {
         let lineup = Lineup { agents, seating: rules.seating(info)?, openings, seed: rules.seed };
         let shared =
             [info.spelled_out(), format!("{} {:?}", lineup.seed, lineup.seating), lineup.openings.fingerprint.clone()];
-        let key = Key::new(shared.iter().chain(lineup.agents.iter().map(|agent| &agent.fingerprint)));
+        let key = Key::new(info.build, shared.iter().chain(lineup.agents.iter().map(|agent| &agent.fingerprint)));
         let games_a_round = lineup.rotations(info.seats).len() as u64;
         let work = game.contest(lineup.clone())?;
         Ok(Self { game, lineup, rounds: rules.games.div_ceil(games_a_round), games_a_round, key, work })
@@ -103,6 +106,26 @@ impl Match {
             round.decode(log.expect_next()?);
             visit(&round)
         })
+    }
+}
+
+impl Work for Match {
+    fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>> {
+        self.work.worker(stop)
+    }
+
+    fn shippable(&self) -> Option<&dyn Shippable> {
+        Some(self)
+    }
+}
+
+impl Shippable for Match {
+    fn game(&self) -> &dyn AnyGame {
+        &*self.game
+    }
+
+    fn lineups(&self, rounds: Range<u64>) -> Result<Vec<(Lineup, Range<u64>)>> {
+        Ok(vec![(self.lineup.clone(), rounds)])
     }
 }
 
@@ -232,7 +255,7 @@ impl Schedule {
     pub(in crate::studies) fn play_watched(&self, lab: &Lab, store: &Store, watch: &mut dyn Watch) -> Result<()> {
         let tasks = self.matches.iter().map(|planned| Task {
             key: &planned.key,
-            work: &*planned.work,
+            work: planned,
             units: planned.rounds,
             weight: planned.games_a_round,
         });

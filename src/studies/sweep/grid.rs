@@ -157,6 +157,7 @@ impl Grid {
     }
 
     pub fn outline(&self, outline: &mut crate::studies::Outline) {
+        outline.set_build(self.points[0].game.info().build);
         let mut names: Vec<&str> = self.dimensions.iter().map(|dimension| dimension.name.as_str()).collect();
         let values = |dimension: &Dimension| {
             dimension.values.iter().map(|value| crate::report::json_value(&value.into())).collect()

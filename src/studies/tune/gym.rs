@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::parameters::Parameters;
-use crate::arena::{AgentRequest, AnyGame, Entrant, Lineup, Round, Seating, SharedOpenings, Work, Worker};
+use crate::arena::{AgentRequest, AnyGame, Entrant, Lineup, Round, Seating, SharedOpenings, Shippable, Work, Worker};
 use crate::input::{Input, Result};
 use crate::rules::Stop;
 use crate::store::{Key, Store};
@@ -94,7 +94,8 @@ impl<'a> Gym<'a> {
 
     /// What `read` makes of each bout's round.
     pub fn play<T>(&mut self, bouts: &[Bout], status: &str, read: impl Fn(&Round) -> T) -> Result<Vec<T>> {
-        let key = Key::new(["bouts", &self.subject.fingerprint(), &format!("{bouts:?}")]);
+        let key =
+            Key::new(self.subject.game.info().build, ["bouts", &self.subject.fingerprint(), &format!("{bouts:?}")]);
         let (units, weight) = (bouts.len() as u64, self.subject.games_a_round());
         let task = Task { key: &key, work: &Bouts { subject: self.subject, bouts }, units, weight };
         run_tasks(self.lab, self.store, &[task], &mut status.to_owned())?;
@@ -141,20 +142,40 @@ impl Work for Bouts<'_> {
     fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>> {
         Ok(Box::new((self, stop.clone())))
     }
+
+    fn shippable(&self) -> Option<&dyn Shippable> {
+        Some(self)
+    }
+}
+
+impl Shippable for Bouts<'_> {
+    fn game(&self) -> &dyn AnyGame {
+        &*self.subject.game
+    }
+
+    fn lineups(&self, units: Range<u64>) -> Result<Vec<(Lineup, Range<u64>)>> {
+        units.map(|unit| self.lineup(unit)).collect()
+    }
+}
+
+impl Bouts<'_> {
+    /// Who plays the bout, and its one round.
+    fn lineup(&self, unit: u64) -> Result<(Lineup, Range<u64>)> {
+        let (subject, bout) = (self.subject, &self.bouts[unit as usize]);
+        let opponent = match &bout.rival {
+            Some(rival) => subject.at(rival)?,
+            None => subject.pool.get(bout.round as usize % subject.pool.len().max(1)).unwrap_or(&subject.start).clone(),
+        };
+        Ok((subject.lineup(subject.at(&bout.values)?, opponent), bout.round..bout.round + 1))
+    }
 }
 
 impl Worker for (&Bouts<'_>, Stop) {
     fn run(&mut self, units: Range<u64>, frames: &mut Vec<u8>) -> Result<()> {
-        let (Bouts { subject, bouts }, stop) = (self.0, &self.1);
-        for bout in bouts[units.start as usize..units.end as usize].iter().take_while(|_| !stop.is_raised()) {
-            let opponent = match &bout.rival {
-                Some(rival) => subject.at(rival)?,
-                None => {
-                    subject.pool.get(bout.round as usize % subject.pool.len().max(1)).unwrap_or(&subject.start).clone()
-                }
-            };
-            let contest = subject.game.contest(subject.lineup(subject.at(&bout.values)?, opponent))?;
-            contest.worker(stop)?.run(bout.round..bout.round + 1, frames)?;
+        let (bouts, stop) = (self.0, &self.1);
+        for unit in units.take_while(|_| !stop.is_raised()) {
+            let (lineup, round) = bouts.lineup(unit)?;
+            bouts.game().contest(lineup)?.worker(stop)?.run(round, frames)?;
         }
         Ok(())
     }

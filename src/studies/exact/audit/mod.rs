@@ -148,7 +148,10 @@ impl AuditPlan {
 
     /// More positions only add to the end of the list, so their number is not part of the key.
     fn answers_key(&self, point: &GridPoint) -> Key {
-        Key::new(["audit answers", self.papers[self.paper_of(point)].key.text(), &point.agent.fingerprint])
+        Key::new(
+            point.game.info().build,
+            ["audit answers", self.papers[self.paper_of(point)].key.text(), &point.agent.fingerprint],
+        )
     }
 
     /// Each point's choice in each position.

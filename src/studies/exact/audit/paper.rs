@@ -52,7 +52,10 @@ impl Paper {
             Judge::Solver(limits) => format!("solver {limits:?}"),
             Judge::Reference(agent) => format!("reference {}", agent.fingerprint),
         };
-        let key = Key::new(["audit truth", &game.info().spelled_out(), &positions, &truth, &seed.to_string()]);
+        let key = Key::new(
+            game.info().build,
+            ["audit truth", &game.info().spelled_out(), &positions, &truth, &seed.to_string()],
+        );
         Self { game, key, source, wanted, judge, seed }
     }
 

@@ -1,0 +1,31 @@
+//! Help and messages are written for `plylab`. A user's program shows them under its own name.
+
+use crate::arena::program_name;
+
+/// `text` with the program's name in each command that it quotes or gives as an example.
+pub(super) fn in_own_name(text: &str) -> String {
+    ["`", "\n  "].iter().fold(text.into(), |text: String, before| {
+        text.replace(&format!("{before}plylab "), &format!("{before}{} ", program_name()))
+    })
+}
+
+/// `command` and all below it, with their help [`in_own_name`].
+pub(super) fn renamed(mut command: clap::Command) -> clap::Command {
+    if let Some(examples) = command.get_after_help().map(ToString::to_string) {
+        command = command.after_help(in_own_name(&examples));
+    }
+    let reword = |arg: clap::Arg| match arg.get_help().map(ToString::to_string) {
+        Some(help) => arg.help(in_own_name(&help)),
+        None => arg,
+    };
+    command.mut_args(reword).mut_subcommands(renamed)
+}
+
+/// The program with these arguments, as they must be typed in a shell.
+pub(crate) fn typed_command(words: impl IntoIterator<Item = String>) -> String {
+    let quoted = |word: String| {
+        let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_=:,./@+".contains(c)) && !word.is_empty();
+        if is_plain { word } else { shlex::try_quote(&word).map_or(word.clone(), Into::into) }
+    };
+    std::iter::once(program_name().to_owned()).chain(words).map(quoted).collect::<Vec<_>>().join(" ")
+}

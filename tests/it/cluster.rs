@@ -41,7 +41,8 @@ fn every_study_that_plays_games_plays_the_same_on_a_cluster() {
         let [local, remote] = [(); 2].map(|()| Sandbox::new());
         for sandbox in [&local, &remote] {
             sandbox.write("book.csv", "Moves;Move\r\n44;1\r\n123;7\r\n");
-            sandbox.write("mine.toml", "format = 1\ngame = 'connect4'\nagent = 'greedy'\n[settings]\nbook = 'book.csv'");
+            sandbox
+                .write("mine.toml", "format = 1\ngame = 'connect4'\nagent = 'greedy'\n[settings]\nbook = 'book.csv'");
             sandbox.write("openings.txt", "4\n44\n123\n");
         }
         let line = format!("{study} --name s");
@@ -132,7 +133,9 @@ fn python_is_needed_only_when_a_cluster_has_games_to_play() {
     for local in ["book connect4 --search greedy --opening-plies 1 --plies 2", "audit tictactoe greedy --positions 5"] {
         assert_eq!(without_python(0, local).stderr.matches("searched on this machine").count(), 1);
     }
-    sandbox.exits(2, "match connect4 safe random --cluster http://127.0.0.1:1").says("starts with `tcp://` or `tls://`");
+    sandbox
+        .exits(2, "match connect4 safe random --cluster http://127.0.0.1:1")
+        .says("starts with `tcp://` or `tls://`");
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use plylab::games::tictactoe::TicTacToe;
 use plylab::study::{Audit, Book, Lab, Match, Sweep, Tournament, Tune, Verdict};
-use plylab::{
-    Agent, AgentKind, Context, ErrorKind, Game, Outcome, Registry, Rng, Seat, Setting, Settings, Stop, Turn,
-};
+use plylab::{Agent, AgentKind, Context, ErrorKind, Game, Outcome, Registry, Rng, Seat, Setting, Settings, Stop, Turn};
 
 use crate::support::{Sandbox, rows};
 
@@ -15,7 +13,8 @@ fn lab<'a>(registry: &'a Registry, sandbox: &Sandbox) -> Lab<'a> {
 #[test]
 fn a_match_from_code_gives_the_figures_of_its_recorded_command() {
     let (registry, sandbox) = (plylab::games::registry(), Sandbox::new());
-    let study = Match::new("connect4", ["greedy", "safe"]).games(2).games(60).seed(7).opening_plies(2).seat(Seat::SECOND);
+    let study =
+        Match::new("connect4", ["greedy", "safe"]).games(2).games(60).seed(7).opening_plies(2).seat(Seat::SECOND);
     let results = lab(&registry, &sandbox).threads(1).run(study.name("m")).unwrap();
     let manifest: serde_json::Value = serde_json::from_str(&sandbox.read("data/m/manifest.json")).unwrap();
     let (_, command) = manifest["command"].as_str().unwrap().split_once(' ').unwrap();
@@ -40,7 +39,8 @@ fn a_match_from_code_gives_the_figures_of_its_recorded_command() {
 fn every_kind_of_study_runs_from_code() {
     let (registry, sandbox) = (plylab::games::registry(), Sandbox::new());
     let lab = lab(&registry, &sandbox);
-    let test = Match::new("connect4", ["random", "greedy"]).sprt(-5.0, 50.0).sprt_model("normalized").error_rates(0.1, 0.2);
+    let test =
+        Match::new("connect4", ["random", "greedy"]).sprt(-5.0, 50.0).sprt_model("normalized").error_rates(0.1, 0.2);
     let test = lab.run(test).unwrap();
     assert!(test.sprt().is_some_and(|test| test.verdict == Verdict::H0 && test.llr < (0.2f64 / 0.9).ln()));
 
@@ -67,7 +67,8 @@ fn every_kind_of_study_runs_from_code() {
     assert!(lab.run(audit).unwrap().performances().is_empty());
 
     let searched = Book::search("connect4", "greedy").opening_plies(1).plies(2);
-    let logs = lab.run(Match::new("tictactoe", ["random", "random"]).opening_plies(0)).unwrap().data_dir().join("games.csv");
+    let logs =
+        lab.run(Match::new("tictactoe", ["random", "random"]).opening_plies(0)).unwrap().data_dir().join("games.csv");
     for book in [searched, Book::from_logs("tictactoe", [logs]).plies(3).min_count(5)] {
         let path = lab.run(book).unwrap().data_dir().join("book.csv");
         assert!(!rows(&std::fs::read_to_string(path).unwrap()).is_empty());
@@ -187,7 +188,10 @@ fn a_game_that_misbehaves_gets_an_error_that_says_how_and_where() {
     ] {
         let logs = sandbox.logs().len();
         let early = play(&format!("faulty:fault={fault}")).unwrap_err().to_string();
-        assert!(early.contains(expected) && early.contains("after the moves `") && sandbox.logs().len() == logs, "{early}");
+        assert!(
+            early.contains(expected) && early.contains("after the moves `") && sandbox.logs().len() == logs,
+            "{early}"
+        );
         let late = play(&format!("faulty:fault={fault},hidden=on")).unwrap_err().to_string();
         assert!(late.contains(expected) && late.contains("after the moves `7 7 7 7 7 7 7 7"), "{late}");
         let game: Faulty = plylab::configure(&format!("fault={fault}")).unwrap();

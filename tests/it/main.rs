@@ -2,15 +2,19 @@
 
 mod bad_input;
 mod books;
+#[cfg(unix)]
+mod cluster;
 mod commands;
 #[cfg(unix)]
 mod engines;
 mod exact;
 mod games;
+mod library;
 mod matches;
 mod notebook_errors;
 mod notebook_queries;
 mod notebooks;
+mod own_game;
 mod pages;
 mod play;
 mod reference;

@@ -21,7 +21,8 @@ fn othello_keeps_every_contract() {
 fn an_own_game_gets_every_generic_agent() {
     let sandbox = Sandbox::for_example("othello");
     let entries = rows(&sandbox.run("list othello --format csv").stdout);
-    let listed: Vec<&str> = entries.iter().filter(|row| row.text("kind") == "agent").map(|row| row.text("name")).collect();
+    let listed: Vec<&str> =
+        entries.iter().filter(|row| row.text("kind") == "agent").map(|row| row.text("name")).collect();
     let agents = ["random", "win", "safe", "greedy", "minimax", "alphabeta", "mcts", "perfect"];
     assert!(agents.iter().all(|agent| listed.contains(agent)), "{listed:?}");
     let agents = agents.join(" ").replace("mcts", "mcts:sims=20");
@@ -39,7 +40,8 @@ fn an_own_game_gets_every_study_and_tuner() {
     let sweep = sandbox.summary("sweep othello greedy --vary game.size=4,6 --vary w.discs=0,1 --games 20");
     assert_eq!(column(&sweep, "game.size"), ["4", "4", "6", "6"]);
     for method in ["spsa", "cmaes", "texel"] {
-        sandbox.study(&format!("tune othello:size=6 greedy:weights=zero --method {method} --games 2000 --name {method}"));
+        sandbox
+            .study(&format!("tune othello:size=6 greedy:weights=zero --method {method} --games 2000 --name {method}"));
         let tuned = sandbox.summary(&format!("match othello:size=6 @data/{method}/best.toml random --games 200"));
         assert!(tuned[0].number("score_low") > 0.5, "{method}: {tuned:?}");
     }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use super::parameters::Parameters;
 use crate::arena::{AgentRequest, AnyGame, Entrant, Lineup, Round, Seating, SharedOpenings, Shippable, Work, Worker};
 use crate::input::{Input, Result};
-use crate::rules::Stop;
+use crate::report::counted;
+use crate::rules::{Fault, Stop};
 use crate::store::{Key, Store};
 use crate::studies::Lab;
 use crate::studies::tasks::{Task, run_tasks};
@@ -79,11 +80,13 @@ pub(super) struct Gym<'a> {
     next_round: u64,
     pub games: u64,
     pub logs: Vec<Key>,
+    /// How many games ended in a fault, and the first of those.
+    faults: Option<(u64, Box<Fault>)>,
 }
 
 impl<'a> Gym<'a> {
     pub fn new(lab: &'a Lab<'a>, store: &'a Store, subject: &'a Subject) -> Self {
-        Self { lab, subject, store, next_round: 0, games: 0, logs: Vec::new() }
+        Self { lab, subject, store, next_round: 0, games: 0, logs: Vec::new(), faults: None }
     }
 
     /// Rounds that no candidate has played yet.
@@ -104,9 +107,21 @@ impl<'a> Gym<'a> {
         self.logs.push(key);
         let each = bouts.iter().map(|_| {
             round.decode(log.expect_next()?);
+            for fault in round.games.iter().filter_map(|game| game.fault.as_ref()) {
+                self.faults.get_or_insert_with(|| (0, fault.clone())).0 += 1;
+            }
             Ok(read(&round))
         });
         each.collect()
+    }
+
+    /// These games are in no file, so their faults would otherwise go unseen.
+    pub fn warnings(&self) -> Vec<String> {
+        let told = |(games, first): &(u64, Box<Fault>)| {
+            let games = counted(*games, "game");
+            first.told_of(&format!("{games} of the search ended in an engine's fault; in the first, it"))
+        };
+        self.faults.iter().map(told).collect()
     }
 
     pub fn scores(&mut self, bouts: &[Bout], status: &str) -> Result<Vec<f64>> {

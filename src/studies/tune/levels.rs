@@ -128,6 +128,7 @@ impl Plan for LevelsPlan {
         let schedule = tune.closing_schedule(lab, tables, (tune.rounds - searched) / levels)?;
         schedule.play(lab, store)?;
         let tallies = schedule.tally(lab, store, export, u64::MAX)?;
+        let faults = gym.warnings();
         (manifest.matches, manifest.logs) = (schedule.entries(), gym.logs);
 
         let (mut summary, mut verdict) = (Table::default(), Vec::new());
@@ -176,7 +177,7 @@ impl Plan for LevelsPlan {
             tables: Tables::with_summary(summary).and("history", history),
             charts,
             verdict,
-            warnings: warnings(&schedule.matches, &tallies),
+            warnings: [faults, warnings(&schedule.matches, &tallies)].concat(),
         })
     }
 

@@ -91,6 +91,7 @@ impl Plan for StrengthPlan {
         let schedule = tune.closing_schedule(lab, tables, rounds)?;
         schedule.play(lab, store)?;
         let tallies = schedule.tally(lab, store, export, u64::MAX)?;
+        let faults = gym.warnings();
         (manifest.matches, manifest.logs) = (schedule.entries(), gym.logs);
 
         let file = export.folder(Folder::Data).join(format!("{BEST}.toml"));
@@ -102,7 +103,7 @@ impl Plan for StrengthPlan {
                 .and("history", history)
                 .and("settings", settings),
             verdict,
-            warnings: [flags, warnings(&schedule.matches, &tallies)].concat(),
+            warnings: [flags, faults, warnings(&schedule.matches, &tallies)].concat(),
         })
     }
 

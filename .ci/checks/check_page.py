@@ -20,6 +20,32 @@ QUIET_BROWSER = [
     "--disable-sync",
 ]
 MARKUP = "<img src=nowhere.png onerror=console.error(1)>"
+NOTEBOOK = f"""# Depth {MARKUP}
+
+<script>console.error(2)</script> ![a picture](nowhere.png) [a link](javascript:console.error(3))
+
+## The sweep
+
+```toml plylab
+[sweep.depth]
+game = "connect4"
+agent = "alphabeta"
+against = "greedy"
+games = 40
+vary = {{ depth = [5, 1, 3, 6] }}
+```
+
+## The claim
+
+```toml plylab
+[claim.deep]
+text = "Depth 6 beats greedy {MARKUP}"
+from = "depth"
+column = "score"
+row = {{ depth = 6 }}
+above = 0.5
+```
+"""
 
 
 @contextmanager
@@ -96,12 +122,31 @@ def check_study(browser: Browser, folder: Path) -> None:
         check_stepping(page, folder / "data/depth")
 
 
+def check_notebook(browser: Browser, folder: Path) -> None:
+    (folder / "book.md").write_text(NOTEBOOK, encoding="utf-8")
+    plylab(folder, "run", "book.md")
+    with opened(browser, folder / "reports/book/index.html") as page:
+        assert page.title() == f"Depth {MARKUP}"
+        assert page.locator("a[href^=javascript]").count() == 0
+        check_sorting(page, folder / "data/book/depth")
+        check_stepping(page, folder / "data/book/depth")
+        source = page.locator(".source").first
+        assert not source.locator("pre").is_visible()
+        source.locator("summary").click()
+        assert "[sweep.depth]" in source.locator("pre").inner_text()
+        page.locator(".verdicts a").click()
+        assert "holds Depth 6 beats greedy <img" in page.locator(":target .claim").inner_text()
+        page.get_by_role("navigation").get_by_role("link", name="The sweep").click()
+        assert page.locator(":target").inner_text() == "The sweep"
+
+
 def main() -> None:
     chromium = shutil.which("chromium")
     assert chromium, "chromium is not on PATH"
     with sync_playwright() as playwright, workspace() as folder:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
         check_study(browser, folder)
+        check_notebook(browser, folder)
 
 
 if __name__ == "__main__":

@@ -106,6 +106,7 @@ pub(crate) struct Board {
     pub picture: Picture,
     /// Its colour is shown beside the caption.
     pub mover: Option<Seat>,
+    pub last_move: Option<Point>,
     pub rings: Vec<Point>,
     pub cross: Option<Point>,
     pub caption: Vec<String>,
@@ -122,7 +123,7 @@ impl Board {
 
     fn draw(&self, corner: Point, svg: &mut Vec<String>) {
         svg.push(format!(r#"<g transform="translate({} {}) scale({})">"#, corner.x, corner.y, self.scale()));
-        svg.extend(self.picture.shapes.iter().map(element));
+        svg.extend(self.picture.shapes.iter().map(element).chain(self.last_move.map(last_move_mark)));
         for Point { x, y } in &self.rings {
             svg.push(format!(
                 r#"<circle cx="{x}" cy="{y}" r="0.36" fill="none" stroke="{RING}" stroke-width="0.17"/>"#

@@ -52,3 +52,21 @@ fn a_sweep_shows_games_of_its_best_and_its_worst_setting() {
     let range = shown[shown.len() - 1]..=shown[0];
     assert!(range.start() < range.end() && summary.iter().all(|row| range.contains(&row.number("score"))));
 }
+
+#[test]
+fn every_kind_of_study_shows_each_figure_that_it_drew() {
+    let sandbox = Sandbox::new();
+    let studies = [
+        "tournament tictactoe random safe greedy --games 10",
+        "audit tictactoe alphabeta:prune=random,keep=1",
+        "book tictactoe --search alphabeta --plies 2",
+    ];
+    for (name, study) in studies.iter().enumerate() {
+        sandbox.run(&format!("{study} --name {name}"));
+        let drawn = sandbox.files(&format!("reports/{name}")).iter().filter(|file| file.ends_with(".svg")).count();
+        let page = sandbox.read(&format!("reports/{name}/index.html"));
+        assert!(drawn > 0 && page.contains("<table"), "{study}");
+        assert_eq!(page.matches("<img").count(), drawn, "{study}");
+    }
+    assert!(sandbox.read("reports/1/index.html").contains("The worst misses"));
+}

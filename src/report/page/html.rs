@@ -164,7 +164,7 @@ fn output(output: &Output) -> Markup {
         Output::Table(table) => parts::table(&Excerpt::of(table, Excerpt::ROWS_ON_PAGE)),
         Output::Sentences(sentences) => parts::sentences(sentences),
         Output::Warnings(warnings) => parts::warnings(warnings),
-        Output::Diagram(diagram) | Output::Position { picture: None, diagram } => {
+        Output::Position { picture: None, diagram } => {
             html! { pre { (diagram.trim_end()) } }
         }
         Output::Position { picture: Some(picture), diagram } => html! {

@@ -113,7 +113,6 @@ fn bundles(output: &Output) -> Vec<Bundle> {
         Output::Warnings(warnings) => {
             rich(&format!("Warning: {}", warnings.join("\nWarning: ")), parts::warnings(warnings))
         }
-        Output::Diagram(diagram) => plain(diagram),
         Output::Position { picture, diagram } => {
             drawing(diagram, picture.as_ref().map(|picture| to_svg(picture, None, "Position")))
         }

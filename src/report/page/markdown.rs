@@ -81,7 +81,7 @@ fn output(output: &Output) -> String {
         Output::Warnings(warnings) => {
             paragraphs(warnings.iter().map(|text| format!("> **Warning:** {}", sentence(text))))
         }
-        Output::Diagram(diagram) | Output::Position { diagram, .. } => fenced("text", diagram),
+        Output::Position { diagram, .. } => fenced("text", diagram),
         Output::Figure(figure) => format!("![{}]({}.png)", escaped(&figure.title), url(&figure.path)),
         Output::Claim(claim) => {
             let source = claim.source.as_ref().map_or(String::new(), |source| format!(" ({})", escaped(source)));

@@ -56,8 +56,6 @@ pub(crate) enum Output {
     Table(Table),
     Sentences(Vec<String>),
     Warnings(Vec<String>),
-    /// Text in which columns line up, such as a diagram.
-    Diagram(String),
     /// A board, drawn if it has a picture.
     Position {
         picture: Option<Picture>,
@@ -76,7 +74,7 @@ impl Output {
             Self::Table(table) => table.columns().is_empty(),
             Self::Sentences(items) | Self::Warnings(items) | Self::Files(items) => items.is_empty(),
             Self::Games(games) => games.is_empty(),
-            Self::Diagram(_) | Self::Position { .. } | Self::Figure(_) | Self::Claim(_) => false,
+            Self::Position { .. } | Self::Figure(_) | Self::Claim(_) => false,
         }
     }
 }

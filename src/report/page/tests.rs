@@ -47,7 +47,7 @@ fn page_full_of(text: &str) -> Page {
         Output::Table(table),
         Output::Sentences(vec![owned(), format!("`{text}`")]),
         Output::Warnings(vec![owned()]),
-        Output::Diagram(format!("```\n{text}")),
+        Output::Position { picture: None, diagram: format!("```\n{text}") },
         Output::Claim(Claim { text: owned(), source: Some(owned()), decision: Decision::Fails, evidence: owned() }),
         Output::Games(vec![game_of(text, None), game_of(text, Some(picture))]),
         Output::Files(vec![owned(), "javascript:x".into()]),

@@ -62,9 +62,16 @@ impl SampleGame {
     pub(super) fn endings(games: &[Self]) -> Option<String> {
         let board = |game: &Self| {
             let last = game.frames.last()?;
-            let rings = last.last_move.iter().filter_map(|(_, spot)| *spot).collect();
+            let last_move = last.last_move.as_ref().and_then(|(_, spot)| *spot);
             let caption = vec![game.place.clone(), game.result.clone()];
-            Some(Board { picture: last.picture.clone()?, mover: None, rings, cross: None, caption })
+            Some(Board {
+                picture: last.picture.clone()?,
+                mover: None,
+                last_move,
+                rings: Vec::new(),
+                cross: None,
+                caption,
+            })
         };
         let row = |games: &[Self]| Some((String::new(), games.iter().map(board).collect::<Option<_>>()?));
         let rows = games.chunks(BOARDS_ACROSS).map(row).collect::<Option<_>>()?;

@@ -50,6 +50,7 @@ fn board(setting: &Marked, miss: Answer) -> Result<Option<Board>> {
     Ok(Some(Board {
         picture,
         mover: Some(mover),
+        last_move: None,
         rings: right.iter().take(MOST_RINGS).filter_map(|mv| spot(mv).transpose()).collect::<Result<_>>()?,
         cross: spot(&miss.choice.name)?,
         caption: vec![

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use plylab::games::connect4::{Board, Column, Connect4};
 use plylab::study::{Lab, Sweep};
-use plylab::{Agent, AgentKind, Context, Game, Registry, Setting};
+use plylab::{Agent, AgentKind, Context, Game, Setting};
 
 /// Tries each column in random games, and takes the one that scored most.
 struct Rollout {
@@ -31,7 +31,7 @@ impl Agent<Connect4> for Rollout {
     }
 }
 
-fn main() -> ExitCode {
+fn main() -> plylab::Result<ExitCode> {
     let rollout = AgentKind::new("rollout", "the column that does best in random games", |_, settings| {
         Ok(Rollout { playouts: settings.integer("playouts") as u64 })
     })
@@ -39,23 +39,16 @@ fn main() -> ExitCode {
     let mut registry = plylab::games::registry();
     registry.add_agent(rollout);
 
+    // With arguments it is the whole command line, and without them it runs one study.
     if std::env::args_os().len() > 1 {
-        return plylab::run(&registry);
+        return Ok(plylab::run(&registry));
     }
-    if let Err(error) = compare_playouts(&registry) {
-        eprintln!("error: {error}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
-}
-
-fn compare_playouts(registry: &Registry) -> plylab::Result<()> {
     let sweep = Sweep::new("connect4", "rollout").vary("playouts", "1,8,64").against("greedy").games(200);
-    let results = Lab::new(registry).run(sweep)?;
+    let results = Lab::new(&registry).run(sweep)?;
     for row in results.performances() {
         let score = row.score;
         println!("{}: {:.3} (95% interval {:.3} to {:.3})", row.agent, score.value, score.low, score.high);
     }
     println!("{}\nThe charts are in {}", results.verdict().join("\n"), results.reports_dir().display());
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }

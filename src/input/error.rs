@@ -21,11 +21,11 @@ pub enum ErrorKind {
 }
 
 /// What went wrong, where in the user's input, and what would help.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     message: String,
@@ -87,6 +87,13 @@ impl Error {
     /// The first line, without place or help.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+}
+
+/// As it is displayed, since this is what `unwrap` and a `main` that returns it will print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

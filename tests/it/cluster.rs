@@ -80,7 +80,7 @@ fn an_own_game_plays_on_a_cluster_of_its_own_build_alone() {
 #[test]
 fn an_outside_engine_plays_on_a_cluster_and_its_faults_add_up_across_batches() {
     let sandbox = Sandbox::new();
-    let served = format!(r#""ugi:cmd='{}' ugi connect4 priority,name=e""#, env!("CARGO_BIN_EXE_plylab"));
+    let served = format!(r#""ugi:cmd=env '{}' ugi connect4 priority,name=e""#, env!("CARGO_BIN_EXE_plylab"));
     let line = format!("match connect4 {served} safe --games 20 --name remote");
     exits(0, &sandbox, on_cluster(&sandbox, &line, ALL, "").spawn().unwrap());
     sandbox.study(&format!("{line} --dir local"));

@@ -60,7 +60,7 @@ impl RunOptions {
 pub(crate) struct Published {
     /// `cell, kind, games, verdict, finding`, a row for each cell that was asked for.
     pub cells: Table,
-    /// The worst of those cells'.
+    /// The worst of those cells'. One that was left out is undecided.
     pub decision: Option<Decision>,
     pub notice: Option<String>,
     pub data: PathBuf,
@@ -95,7 +95,10 @@ pub(crate) fn run(
     })?;
 
     let wanted = || finished.iter().filter(|cell| cell.is_wanted);
-    let (cells, decision) = (cell_table(wanted()), wanted().filter_map(|cell| cell.decision).max());
+    let is_complete =
+        asked.iter().all(|name| wanted().any(|cell| cell.shown.name.to_lowercase() == name.to_lowercase()));
+    let decision = wanted().filter_map(|cell| cell.decision).chain((!is_complete).then_some(Decision::Undecided)).max();
+    let cells = cell_table(wanted());
     let (notice, manifest) = (options.notice(all.len() - finished.len()), manifest(notebook, options, lab));
     export.write(Folder::Data, "cells.csv", to_csv(&cell_table(finished.iter())).as_bytes())?;
     let page = page(notebook, finished, notice.clone(), &manifest);

@@ -11,7 +11,7 @@ use super::query::{self, Product, Source};
 use super::study_cell::{self, Key, Role, TITLE};
 use super::{Graph, Kind};
 use crate::arena::{NamedAgent, Scope};
-use crate::input::{Input, Result};
+use crate::input::{Error, ErrorKind, Input, Result};
 use crate::report::page::{CellResult, Output};
 use crate::store::{Folder, StudyName};
 use crate::studies::{Decision, Lab, Plan, Results, Standing, conduct, present, standing};
@@ -73,7 +73,8 @@ impl<'a> Session<'a> {
                     if !kind.is_query() {
                         self.lab.monitor.note(&format!("running the {} `{}`", kind.word(), step.cell.name));
                     }
-                    (conduct(step.plan, &step.name, step.lab).map_err(|error| step.blame(error))?, false)
+                    let Some(results) = step.conduct()? else { return Ok(None) };
+                    (results, false)
                 }
                 _ => return Ok(None),
             };
@@ -141,7 +142,7 @@ impl<'a> Session<'a> {
         };
         let study = study_cell::settings(&node.cell, locate)?;
         node.cell.optional(TITLE)?;
-        let game_of = |cell: &Fields| Ok::<_, crate::input::Error>(lab.registry.declared(&cell.required("game")?)?.0);
+        let game_of = |cell: &Fields| Ok::<_, Error>(lab.registry.declared(&cell.required("game")?)?.0);
         let game = game_of(&node.cell)?;
         for (need, place) in self.graph.cells_behind(node) {
             let (other, name) = (game_of(&need.cell)?, &need.cell.name);
@@ -155,7 +156,7 @@ impl<'a> Session<'a> {
         study.plan(lab)
     }
 
-    /// An agent that no cell uses is checked all the same: it must suit some game.
+    /// An agent that no cell uses is checked all the same: on the notebook's games if it suits any, and else on all.
     fn check_idle_agent(&self, index: usize, lab: &Lab) -> Result<()> {
         let nodes = &self.graph.nodes;
         if nodes.iter().any(|node| node.needs.iter().any(|&(need, _)| need == index)) {
@@ -165,17 +166,21 @@ impl<'a> Session<'a> {
             .iter()
             .filter(|node| !node.cell.kind.is_value())
             .filter_map(|node| node.cell.optional("game").ok()?);
-        let mut games: Vec<Input> = in_cells.chain(lab.registry.names().into_iter().map(Input::from)).collect();
-        games.dedup_by(|a, b| a.text() == b.text());
+        let mut in_cells: Vec<Input> = in_cells.collect();
+        in_cells.sort_by(|a, b| a.text().cmp(b.text()));
+        in_cells.dedup_by(|a, b| a.text() == b.text());
         let (mut unsuited, mut misset) = (None, None);
-        for game in games.iter().filter_map(|game| lab.registry.game(game).ok()) {
-            match lab.agent(&nodes[index].cell.name, game.info()).map(|request| request.resolve(&*game)) {
-                Ok(Ok(_)) => return Ok(()),
-                Ok(Err(error)) => misset = misset.or(Some(error)),
-                Err(error) => unsuited = unsuited.or(Some(error)),
+        for games in [in_cells, lab.registry.names().into_iter().map(Input::from).collect()] {
+            for game in games.iter().filter_map(|game| lab.registry.game(game).ok()) {
+                match lab.agent(&nodes[index].cell.name, game.info()).map(|request| request.resolve(&*game)) {
+                    Ok(Ok(_)) => return Ok(()),
+                    Ok(Err(error)) => misset = misset.or(Some(error)),
+                    Err(error) => unsuited = unsuited.or(Some(error)),
+                }
             }
+            misset.take().map_or(Ok(()), Err)?;
         }
-        misset.or(unsuited).map_or(Ok(()), Err)
+        unsuited.map_or(Ok(()), Err)
     }
 }
 
@@ -185,8 +190,17 @@ impl Step<'_> {
         self.waits_for.is_none().then(|| standing(self.plan, &self.name, self.lab)).transpose()
     }
 
-    fn blame(&self, error: crate::input::Error) -> crate::input::Error {
-        if error.kind() == crate::input::ErrorKind::BadInput { error.at(&self.cell.name) } else { error }
+    /// `None` for a cell that finds nothing in the few games of a preview, as a mined book may.
+    fn conduct(&self) -> Result<Option<Results>> {
+        let may_starve = self.lab.most_games < u64::MAX && matches!(self.cell.kind, Kind::Book | Kind::Audit);
+        match conduct(self.plan, &self.name, self.lab) {
+            Err(error) if error.kind() == ErrorKind::BadInput && may_starve => {
+                self.lab.monitor.note(&format!("the preview leaves out `{}`: {}", self.cell.name, error.message()));
+                Ok(None)
+            }
+            Err(error) if error.kind() == ErrorKind::BadInput => Err(error.at(&self.cell.name)),
+            other => other.map(Some),
+        }
     }
 }
 

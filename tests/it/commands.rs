@@ -57,9 +57,18 @@ fn quiet_leaves_only_the_results() {
 }
 
 #[test]
+fn the_shipped_notebooks_and_the_manuals_own_run_as_previews() {
+    let (sandbox, root) = (Sandbox::new(), env!("CARGO_MANIFEST_DIR"));
+    for notebook in ["experiments/quickstart.md", "docs/notebooks.md"] {
+        sandbox.run(&format!("run '{root}/{notebook}' --games 4")).says("Claims: ");
+    }
+}
+
+#[test]
 fn the_examples_in_the_manual_run() {
     for page in [
         include_str!("../../docs/first-study.md"),
+        include_str!("../../docs/notebooks.md"),
         include_str!("../../docs/reports.md"),
         include_str!("../../docs/tuning.md"),
         include_str!("../../docs/statistics.md"),

@@ -41,7 +41,7 @@ fn a_mistake_in_a_study_is_shown_where_it_stands() {
             ("agents = ['safe', 'win']\nopenings = '‸none.txt'", "cannot read none.txt"),
             ("agents = ['safe', 'win:book=‸none']", "cannot read none"),
             ("‸agents = []", "is empty"),
-            ("agents = ['safe', 'win']\ngames = 5‸ 5", "not valid TOML"),
+            ("agents = ['safe', 'win']\ngames = ‸5 5", "not valid TOML"),
         ],
     );
     assert_all_point(

@@ -104,6 +104,9 @@ fn a_preview_is_capped_and_marked_and_leaves_the_full_results_alone() {
     assert_eq!(rows(&sandbox.read("data/x-preview/apart/games.csv")).len(), 4);
     assert!(sandbox.read("data/x-preview/tuned/manifest.json").contains("\"games\": 92"));
     assert_eq!(sandbox.run("run x.md --cell apart").played(), 26);
+
+    sandbox.write("y.toml", EVERY_KIND);
+    sandbox.exits(4, "run y.toml --cell r --games 4 --strict").says("the preview leaves out `mined`");
 }
 
 #[test]
@@ -132,7 +135,7 @@ fn a_cell_plays_the_games_of_the_same_command() {
 const EVERY_KIND: &str = r#"
 match.m = { game = "tictactoe", agents = ["safe:book=searched", "t"], sprt = [0, 100], games = 20 }
 match.mines = { game = "minesweeper:level=beginner", agents = ["rules", "random"], games = 4 }
-match.many = { game = "tictactoe", agents = ["safe", "random"], opening_plies = 0, games = 400 }
+match.many = { game = "tictactoe", agents = ["safe", "random"], opening_plies = 0, seat = 1, games = 400 }
 sweep.s = { game = "pentup", agent = "tree", vary = { game.players = [2, 3] }, games = 2 }
 tournament.r = { game = "tictactoe", agents = ["win:book=mined", "levels.level2", "safe"], gauntlet = true, games = 4 }
 audit.a = { game = "tictactoe", agent = "alphabeta", vary = { prune = "none,random" }, positions = 3 }

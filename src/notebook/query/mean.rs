@@ -1,6 +1,6 @@
 //! The mean of a column, with an interval that takes the round as its unit where the rows are games.
 
-use crate::stats::{Estimate, Ratio, Sample};
+use crate::stats::{Ratio, Sample};
 
 /// Beyond this many distinct values, the usual interval does as well as the likelihood one.
 const MOST_BINS: usize = 256;
@@ -9,7 +9,6 @@ pub(super) struct Mean {
     ratio: Ratio,
     /// While every round is as large as the first and lies from 0 to 1, as scores do.
     sample: Option<(Sample, f64)>,
-    has_negatives: bool,
     round: u64,
     /// The open round's total, and its rows.
     open: (f64, f64),
@@ -18,7 +17,7 @@ pub(super) struct Mean {
 impl Default for Mean {
     fn default() -> Self {
         let sample = Some((Sample::default(), 0.0));
-        Self { ratio: Ratio::default(), sample, has_negatives: false, round: 0, open: (0.0, 0.0) }
+        Self { ratio: Ratio::default(), sample, round: 0, open: (0.0, 0.0) }
     }
 }
 
@@ -28,7 +27,6 @@ impl Mean {
         if std::mem::replace(&mut self.round, round) != round {
             self.close_round();
         }
-        self.has_negatives |= value < 0.0;
         self.sample.take_if(|_| !(0.0..=1.0).contains(&value));
         self.open = (self.open.0 + value, self.open.1 + 1.0);
     }
@@ -50,8 +48,7 @@ impl Mean {
     pub fn finish(mut self, is_score: bool) -> [Option<f64>; 3] {
         self.close_round();
         let by_likelihood = self.sample.filter(|_| is_score).and_then(|(sample, _)| sample.estimate());
-        let usual = || if self.has_negatives { self.ratio.signed_estimate() } else { self.ratio.estimate() };
-        let estimate: Option<Estimate> = by_likelihood.or_else(usual);
+        let estimate = by_likelihood.or_else(|| self.ratio.signed_estimate());
         [self.ratio.value(), estimate.map(|estimate| estimate.low), estimate.map(|estimate| estimate.high)]
     }
 }

@@ -14,6 +14,7 @@ mod params;
 mod publish;
 mod query;
 mod session;
+mod showing;
 mod source;
 mod starter;
 mod status;

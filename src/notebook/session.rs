@@ -8,11 +8,12 @@ use super::fields::Fields;
 use super::graph::Node;
 use super::mentions::is_path;
 use super::query::{self, Product, Source};
-use super::study_cell::{self, Key, Role, TITLE};
+use super::showing::Showing;
+use super::study_cell::{self, Key, Role};
 use super::{Graph, Kind};
 use crate::arena::{NamedAgent, Scope};
 use crate::input::{Error, ErrorKind, Input, Result};
-use crate::report::page::{CellResult, Output};
+use crate::report::page::CellResult;
 use crate::store::{Folder, StudyName};
 use crate::studies::{Decision, Lab, Plan, Results, Standing, conduct, present, standing};
 
@@ -93,13 +94,8 @@ impl<'a> Session<'a> {
         shown.name = name.into();
         if step.cell.kind.is_query() {
             query::trim(step.cell, results, &mut shown)?;
-        } else if let Some(title) = step.cell.optional(TITLE)? {
-            shown.title = title.text().into();
-        }
-        if let Some(position) = step.plan.position() {
-            shown
-                .outputs
-                .insert(0, Output::Position { picture: position.picture.clone(), diagram: position.diagram.clone() });
+        } else {
+            Showing::of(step.cell)?.apply(&mut shown, step.plan.position());
         }
         Ok(shown)
     }
@@ -118,6 +114,7 @@ impl<'a> Session<'a> {
             if cell.kind.is_value() {
                 continue;
             }
+            lab.draws_charts = cell.kind.is_query() || Showing::of(cell)?.has_pictures();
             let plan = self.plan(node, &lab, &products).map_err(|error| error.at(&cell.name))?;
             let behind = self.graph.cells_behind(node).into_iter().map(|(need, _)| &need.cell.name);
             let waits_for = behind.into_iter().find(|need| products[&need.text().to_lowercase()].manifest.is_none());
@@ -141,7 +138,6 @@ impl<'a> Session<'a> {
             _ => Ok(value.clone()),
         };
         let study = study_cell::settings(&node.cell, locate)?;
-        node.cell.optional(TITLE)?;
         let game_of = |cell: &Fields| Ok::<_, Error>(lab.registry.declared(&cell.required("game")?)?.0);
         let game = game_of(&node.cell)?;
         for (need, place) in self.graph.cells_behind(node) {

@@ -4,18 +4,15 @@ use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::Kind;
 use super::fields::{Field, Fields};
 use super::params::separated;
+use super::{Kind, showing};
 use crate::input::{Input, Result};
 use crate::spec::quote;
 use crate::studies::exact::{AuditSettings, SolveSettings};
 use crate::studies::{
     AnalyzeSettings, BookSettings, MatchSettings, Study, SweepSettings, TournamentSettings, TuneSettings,
 };
-
-/// A key that every study's cell has, and no command.
-pub(super) const TITLE: &str = "title";
 
 /// What a flag's values are, by the name that its help gives them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,7 +117,7 @@ fn pairs(field: &Field) -> Result<Vec<Input>> {
 /// `locate` turns each value that names a file into a path that can be opened.
 pub(super) fn settings(cell: &Fields, locate: impl Fn(&Key, &Input) -> Result<Input>) -> Result<Box<dyn Study>> {
     let keys = keys_of(cell.kind);
-    cell.allow(&keys.iter().map(|key| key.name.as_str()).chain([TITLE]).collect::<Vec<_>>())?;
+    cell.allow(&keys.iter().map(|key| key.name.as_str()).chain(showing::KEYS).collect::<Vec<_>>())?;
     // clap takes only plain text, so it is handed each value's number, and the value comes back with its place.
     let (mut words, mut values) = (Vec::new(), Vec::new());
     for key in &keys {

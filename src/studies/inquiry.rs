@@ -6,8 +6,8 @@ use crate::input::{Result, Table};
 use crate::report::{from_csv, to_csv};
 use crate::store::{Export, Key, Manifest, Store};
 
-/// A table for each layout, and the verdict.
-type Answer = (Vec<Table>, Vec<String>);
+/// Gives a table for each layout, and the verdict.
+type Answer = Box<dyn Fn(&Lab) -> Result<(Vec<Table>, Vec<String>)>>;
 
 pub(super) struct Inquiry {
     /// It must hold all that decides the answer.
@@ -15,7 +15,7 @@ pub(super) struct Inquiry {
     pub position: Option<Snapshot>,
     pub layouts: Layouts,
     pub headline: fn(&Table) -> Table,
-    pub answer: Box<dyn Fn(&Lab) -> Result<Answer>>,
+    pub answer: Answer,
 }
 
 impl Plan for Inquiry {

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::desk::Desk;
 use crate::input::Input;
 use crate::notebook::mentions::cell_and_part;
-use crate::notebook::study_cell::{Role, TITLE, keys_of};
-use crate::notebook::{Graph, Kind, query};
+use crate::notebook::study_cell::{Role, keys_of};
+use crate::notebook::{Graph, Kind, query, showing};
 use crate::spec::Setting;
 use crate::studies::Layouts;
 
@@ -64,7 +64,11 @@ impl Draft<'_> {
             return match word.split_once('.') {
                 Some(("vary", _)) => varied().iter().map(|setting| format!("vary.{}", setting.name())).collect(),
                 _ if self.kind.is_query() => owned(query::keys_of(self.kind).iter().copied()),
-                _ => owned(keys.iter().map(|key| key.name.as_str()).chain(keys.first().map(|_| TITLE))),
+                _ => owned(
+                    keys.iter()
+                        .map(|key| key.name.as_str())
+                        .chain(showing::KEYS.into_iter().filter(|_| !keys.is_empty())),
+                ),
             };
         };
         let typed = value.rsplit(['"', '\'']).next().unwrap_or_default();

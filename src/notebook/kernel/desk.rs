@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::completion::complete;
-use super::monitor::CellMonitor;
+use super::monitor::{CellMonitor, Publish};
 use super::wire::Request;
 use crate::input::{Document, ErrorKind, Input, Result, TextFile};
 use crate::notebook::definition::Definitions;
@@ -90,7 +90,7 @@ impl<'a> Desk<'a> {
         }
     }
 
-    fn execute(&mut self, code: &str, output: &(dyn Fn(&'static str, Value) + Sync)) -> Value {
+    fn execute(&mut self, code: &str, output: Publish) -> Value {
         output("execute_input", json!({ "code": code, "execution_count": self.executed }));
         let mut reply = match self.run(code, output) {
             Ok(()) => json!({ "status": "ok", "payload": [], "user_expressions": {} }),
@@ -115,8 +115,8 @@ impl<'a> Desk<'a> {
     }
 
     /// Redefines the cell's names, and runs them with whatever they need that is not fresh.
-    fn run(&mut self, code: &str, output: &(dyn Fn(&'static str, Value) + Sync)) -> Result<()> {
-        let document = Document::new(TextFile::from_text(&format!("In [{}]", self.executed), code.to_owned()))?;
+    fn run(&mut self, code: &str, output: Publish) -> Result<()> {
+        let document = Document::new(TextFile::from_text(&format!("In [{}]", self.executed), Vec::from(code)))?;
         let mut block = Definitions::default();
         let names = block.add_block(document.text(), &|span| document.locate(span))?;
         self.definitions.redefine(block)?;
@@ -126,7 +126,7 @@ impl<'a> Desk<'a> {
         let session = self.session(&Lab { monitor: &monitor, ..self.lab.clone() }, &graph);
         session.check()?;
         session.run(&names, |cell| {
-            for bundle in names.contains(&cell.shown.name).then(|| cell.shown.bundles()).unwrap_or_default() {
+            for bundle in if names.contains(&cell.shown.name) { cell.shown.bundles() } else { Vec::new() } {
                 output("display_data", json!({ "data": bundle, "metadata": {} }));
             }
             Ok(())

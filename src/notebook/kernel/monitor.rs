@@ -10,8 +10,11 @@ use crate::studies::{Monitor, Progress};
 
 const BETWEEN_UPDATES: Duration = Duration::from_millis(250);
 
+/// Sends every client a message: its kind and its content.
+pub(super) type Publish<'a> = &'a (dyn Fn(&'static str, Value) + Sync);
+
 pub(super) struct CellMonitor<'a> {
-    output: &'a (dyn Fn(&'static str, Value) + Sync),
+    output: Publish<'a>,
     /// Unlike that of any other cell, in this run of the kernel or in one before it.
     id: String,
     state: Mutex<State>,
@@ -24,7 +27,7 @@ struct State {
 }
 
 impl<'a> CellMonitor<'a> {
-    pub fn new(output: &'a (dyn Fn(&'static str, Value) + Sync), execution: u64) -> Self {
+    pub fn new(output: Publish<'a>, execution: u64) -> Self {
         Self { output, id: format!("plylab-{}-{execution}", std::process::id()), state: Mutex::default() }
     }
 

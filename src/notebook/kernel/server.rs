@@ -167,8 +167,8 @@ impl Server {
             Event::Done(content) => {
                 // The cells that were queued behind a failed one are not run.
                 let mut queued = Vec::new();
-                while content["status"] == "error" && request.content["stop_on_error"] != false {
-                    let Ok(Ok(message)) = tokio::time::timeout(MOMENT / 2, self.shell.recv()).await else { break };
+                let is_aborting = content["status"] == "error" && request.content["stop_on_error"] != false;
+                while is_aborting && let Ok(Ok(message)) = tokio::time::timeout(MOMENT / 2, self.shell.recv()).await {
                     queued.extend(self.wire.read(message));
                 }
                 self.running = None;

@@ -148,7 +148,7 @@ impl ClaimQuery {
         let format = format_of(&self.own.column, [&own.value, value].into_iter().filter_map(Cell::number));
         let (decision, bar) = match (value.number(), &own.value) {
             (None, found) | (_, found @ Cell::Text(_)) if self.relation == Relation::Equals => {
-                (if is_same(found, value) { Decision::Holds } else { Decision::Fails }, format!("`{value}`"))
+                (decide_text(found, value), format!("`{value}`"))
             }
             (bar, found) => {
                 number(found, &self.own.typed_column)?;
@@ -173,7 +173,7 @@ impl ClaimQuery {
         let figures = format!("{}, and {}.", self.describe(own), self.describe(other));
         if self.relation == Relation::Equals && [own, other].iter().any(|figure| matches!(figure.value, Cell::Text(_)))
         {
-            return Ok((if is_same(&own.value, &other.value) { Decision::Holds } else { Decision::Fails }, figures));
+            return Ok((decide_text(&own.value, &other.value), figures));
         }
         [own, other].iter().try_for_each(|figure| number(&figure.value, &figure.spot.typed_column).map(drop))?;
         let difference = Difference::between(own, other, !matches!(self.relation, Relation::Near(_)), lab)?;
@@ -192,6 +192,15 @@ impl ClaimQuery {
         let has_two_sources = self.sources().iter().any(|other| !other.is_same_as(source));
         let cell = if has_two_sources { format!(" in `{}`", source.typed) } else { String::new() };
         format!("`{column}`{row}{cell} {figure}")
+    }
+}
+
+/// What a solver or a sequential test left open refutes nothing.
+fn decide_text(found: &Cell, claimed: &Cell) -> Decision {
+    match is_same(found, claimed) {
+        true => Decision::Holds,
+        false if matches!(&*found.to_string(), "" | "unknown" | "inconclusive") => Decision::Undecided,
+        false => Decision::Fails,
     }
 }
 

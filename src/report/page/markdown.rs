@@ -82,18 +82,19 @@ fn output(output: &Output) -> String {
             paragraphs(warnings.iter().map(|text| format!("> **Warning:** {}", sentence(text))))
         }
         Output::Position { diagram, .. } => fenced("text", diagram),
-        Output::Figure(figure) => format!("![{}]({}.png)", escaped(&figure.title), url(&figure.path)),
+        Output::Figure(figure) => format!("![{}]({}.svg)", escaped(&figure.title), url(&figure.path)),
         Output::Claim(claim) => {
             let source = claim.source.as_ref().map_or(String::new(), |source| format!(" ({})", escaped(source)));
             let (decision, text, evidence) = (claim.decision.word(), sentence(&claim.text), sentence(&claim.evidence));
             format!("> **Claim, {decision}:** {text}{source}\n>\n> {evidence}")
         }
         Output::Games(games) => table(&Excerpt::of(&SampleGame::table(games), Excerpt::ROWS_IN_TEXT)),
-        Output::Files(paths) if paths.is_empty() => String::new(),
         Output::Files(paths) => {
+            // Markdown is for publishing, and the log of games is seldom published with it.
+            let published = paths.iter().filter(|path| file_name(path) != "games.csv");
             let links: Vec<String> =
-                paths.iter().map(|path| format!("[{}]({})", escaped(file_name(path)), url(path))).collect();
-            format!("Data: {}", links.join(", "))
+                published.map(|path| format!("[{}]({})", escaped(file_name(path)), url(path))).collect();
+            if links.is_empty() { String::new() } else { format!("Data: {}", links.join(", ")) }
         }
     }
 }

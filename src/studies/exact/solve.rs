@@ -13,6 +13,8 @@ use crate::studies::{Lab, Layout, Outline, Plan, Study};
 
 const SOLVED_COLUMNS: [&str; 5] = ["moves", "result", "plies", "best", "nodes"];
 const CHALLENGE_COLUMNS: [&str; 5] = ["seat", "beaten", "plies", "moves", "nodes"];
+/// A preview caps games, and a solver's budget in proportion.
+const PREVIEW_NODES_A_GAME: u64 = 100_000;
 /// The default budget of `--against`, for each seat.
 const CHALLENGE_POSITIONS: u64 = 5_000_000;
 
@@ -135,7 +137,8 @@ impl Study for SolveSettings {
         let mut outline = Outline::new("solve", format!("{}: {subject}", game.info().full_title()), "", 0);
         outline.set_game(game.info());
         let limits = self.solver.limits(if agent.is_some() { CHALLENGE_POSITIONS } else { solver.budgets.solve })?;
-        outline.set("nodes", limits.nodes);
+        let nodes = limits.nodes.min(lab.most_games.saturating_mul(PREVIEW_NODES_A_GAME));
+        outline.set("nodes", nodes);
         outline.set("table_mb", limits.bytes >> 20);
         outline.set("moves", open_position(&*game, &typed)?.0);
         if let Some(path) = &self.positions {
@@ -147,7 +150,8 @@ impl Study for SolveSettings {
         }
         let position = game.replay(&typed, 1, 0)?.pop().filter(|_| self.positions.is_none() && agent.is_none());
         let layouts = vec![("summary", Layout::of(if agent.is_some() { CHALLENGE_COLUMNS } else { SOLVED_COLUMNS }))];
-        let settings = self.clone();
+        let mut settings = self.clone();
+        settings.solver.nodes = Some(self.game.with_text(nodes.to_string()));
         let answer = move |lab: &Lab| settings.solve(lab).map(|found| (vec![found.table], found.verdict));
         Ok(Box::new(Inquiry { outline, position, layouts, headline: Table::clone, answer: Box::new(answer) }))
     }

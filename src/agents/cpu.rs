@@ -11,7 +11,7 @@ pub(crate) trait CpuPath: Copy {
 
 /// Runs `work`, which should be inlined, on the best path that this processor has.
 #[inline(always)]
-pub(super) fn on_best_path<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn on_best_path<T>(work: impl FnOnce() -> T) -> T {
     match Fast::detect() {
         Some(fast) => fast.run(work),
         None => Portable.run(work),
@@ -28,6 +28,8 @@ impl CpuPath for Portable {
     }
 }
 
+static FOUND: OnceLock<bool> = OnceLock::new();
+
 /// Proof that this processor has the faster instructions.
 #[derive(Clone, Copy)]
 pub(crate) struct Fast(());
@@ -36,9 +38,15 @@ impl Fast {
     /// `None` on older processors, or when `PLYLAB_CPU=portable`.
     #[inline]
     pub fn detect() -> Option<Self> {
-        static FOUND: OnceLock<bool> = OnceLock::new();
         let allowed = || std::env::var_os("PLYLAB_CPU").is_none_or(|path| path != "portable");
         FOUND.get_or_init(|| has_instructions() && allowed()).then_some(Self(()))
+    }
+
+    /// As [`Self::detect`] once that has been called, and `None` before. It makes no call, and so suits a hot loop.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn if_detected() -> Option<Self> {
+        (FOUND.get() == Some(&true)).then_some(Self(()))
     }
 }
 

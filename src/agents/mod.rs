@@ -13,9 +13,10 @@ mod simple;
 mod ties;
 
 pub(crate) use book::Book;
-pub(crate) use cpu::{CpuPath, Fast, Portable};
+pub(crate) use cpu::{CpuPath, Fast, Portable, on_best_path};
 pub(crate) use player::{Habits, Player, common_settings};
 pub(crate) use search::pruning_rules;
+pub(crate) use simple::random_move;
 
 use crate::rules::{AgentKind, Game, PerfectInformation};
 

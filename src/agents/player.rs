@@ -31,6 +31,11 @@ impl<G: Game> Habits<G> {
         let book_plies = settings.optional_integer("book_plies").map_or(u32::MAX, |plies| plies as u32);
         Self { book, book_plies, noise: settings.real("noise") }
     }
+
+    /// Whether the agent itself chooses every move.
+    pub fn are_none(&self) -> bool {
+        self.book.is_none() && self.noise == 0.0
+    }
 }
 
 /// An agent with its habits, ready to take a seat.
@@ -38,6 +43,8 @@ pub(crate) struct Player<G: Game> {
     pub agent: Box<dyn Agent<G>>,
     /// An outside engine must be told the moves so far, and may fail to answer.
     pub is_engine: bool,
+    /// Every move of its own is a [`random_move`](super::random_move).
+    pub is_random: bool,
     /// Plays the noisy moves.
     stand_in: Box<dyn Agent<G>>,
     habits: Habits<G>,
@@ -46,7 +53,7 @@ pub(crate) struct Player<G: Game> {
 
 impl<G: Game> Player<G> {
     pub fn new(agent: Box<dyn Agent<G>>, stand_in: Box<dyn Agent<G>>, habits: Habits<G>) -> Self {
-        Self { agent, is_engine: false, stand_in, habits, offers: Vec::new() }
+        Self { agent, is_engine: false, is_random: false, stand_in, habits, offers: Vec::new() }
     }
 
     /// Its move in `state`, which `line` leads to. This is for use outside a match, where a fault is an error.

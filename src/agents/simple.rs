@@ -1,9 +1,9 @@
 //! The agents that do not evaluate: `random`, `win` and `safe`.
 
-use crate::rules::{Agent, AgentKind, Context, Game, PerfectInformation, Turn, after, winning_move};
+use crate::rules::{Agent, AgentKind, Context, Game, PerfectInformation, Rng, Turn, after, winning_move};
 
 pub(super) fn random<G: Game>() -> AgentKind<G> {
-    AgentKind::new("random", "any legal move", |_, _| Ok(Random(Vec::new())))
+    AgentKind { is_random: true, ..AgentKind::new("random", "any legal move", |_, _| Ok(Random(Vec::new()))) }
 }
 
 pub(super) fn win<G: PerfectInformation>() -> AgentKind<G> {
@@ -20,10 +20,16 @@ struct Random<M>(Vec<M>);
 
 impl<G: Game> Agent<G> for Random<G::Move> {
     fn choose(&mut self, game: &G, view: &G::View, context: &mut Context) -> G::Move {
-        self.0.clear();
-        game.moves(view, &mut self.0);
-        context.rng().pick(&self.0)
+        random_move(game, view, &mut self.0, context.rng())
     }
+}
+
+/// Any legal move, each as likely as the others. `scratch` is overwritten.
+#[inline(always)]
+pub(crate) fn random_move<G: Game>(game: &G, view: &G::View, scratch: &mut Vec<G::Move>, rng: &mut Rng) -> G::Move {
+    scratch.clear();
+    game.moves(view, scratch);
+    rng.pick(scratch)
 }
 
 struct Win<M>(Random<M>);

@@ -8,9 +8,11 @@ use super::hosted::Factory;
 use super::openings::{Lines, Openings};
 use super::record::Ending;
 use super::{Entrant, GameRecord, Round, SeatRecord, SharedOpenings, Work, Worker};
-use crate::agents::Player;
+use crate::agents::{Player, on_best_path, random_move};
 use crate::input::{Error, Result};
-use crate::rules::{Context, Counter, Counters, Game, Outcome, PLY_LIMIT, Rng, Seat, Stop, Trouble, Turn, move_text};
+use crate::rules::{
+    Context, Counter, Counters, Game, MAX_SEATS, Outcome, PLY_LIMIT, Rng, Seat, Stop, Trouble, Turn, move_text,
+};
 
 /// An agent that moves faster than this is timed in few rounds, since reading the clock would slow it noticeably.
 const QUICK_NANOS: u64 = 1_500;
@@ -65,6 +67,7 @@ impl Lineup {
 }
 
 /// The stream from which a round deals its secrets and rolls its dice. Every game of the round starts it afresh.
+#[inline(always)]
 pub(super) fn chance_stream(seed: u64, round: u64) -> Rng {
     Rng::derived(&[seed, Stream::Chance as u64, round])
 }
@@ -88,13 +91,15 @@ impl<G: Game> Work for Contest<G> {
         let chair = |place: usize| -> Result<Chair<G>> {
             let slot = place.min(lineup.agents.len() - 1);
             let player = Factory::of(&lineup.agents[slot])?.player(game)?;
-            Ok(Chair { slot, player, context: Context::watching(Seat::FIRST, 0, stop.clone()), is_quick: false })
+            let context = Context::watching(Seat::FIRST, 0, stop.clone());
+            Ok(Chair { slot, player, context, is_quick: false, manner: Manner::Timed })
         };
         let counters = lineup.counters(game.counters());
         let referee = Referee {
             game,
             lineup,
             chairs: (0..game.seats()).map(chair).collect::<Result<_>>()?,
+            places: [0; MAX_SEATS],
             counter_count: counters.len(),
             counters: Counters::new(counters),
             scratch: Vec::new(),
@@ -126,7 +131,10 @@ impl<G: Game> Worker for Table<'_, G> {
             let (opening, is_reused) = self.batch.get(index);
             let mut had_luck = false;
             for (rotation, record) in referee.lineup.rotations(referee.game.seats()).zip(&mut self.round.games) {
-                had_luck |= referee.play(number, rotation, opening, record)?;
+                had_luck |= on_best_path(
+                    #[inline(always)]
+                    || referee.play(number, rotation, opening, record),
+                )?;
             }
             if referee.stop.is_raised() {
                 break;
@@ -144,9 +152,29 @@ struct Chair<G: Game> {
     player: Player<G>,
     context: Context,
     is_quick: bool,
+    manner: Manner,
+}
+
+/// How a player is asked for its moves in the game at hand. The choice affects only the speed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Engine,
+    Timed,
+    Untimed,
+    /// It plays at random and is not being timed, so the referee draws from its stream for it.
+    ByLot,
 }
 
 impl<G: Game> Chair<G> {
+    fn manner_in(&self, round: u64) -> Manner {
+        match () {
+            () if self.player.is_engine => Manner::Engine,
+            () if !self.is_quick || round.is_multiple_of(ROUNDS_BETWEEN_TIMINGS) => Manner::Timed,
+            () if self.player.is_random => Manner::ByLot,
+            () => Manner::Untimed,
+        }
+    }
+
     /// The engine's answer has been looked up among the legal moves already.
     #[cold]
     fn ask_engine(&mut self, game: &G, state: &G::State, record: &mut GameRecord) -> Result<Option<G::Move>> {
@@ -174,6 +202,8 @@ struct Referee<'a, G: Game> {
     game: &'a G,
     lineup: &'a Lineup,
     chairs: Vec<Chair<G>>,
+    /// The index of each seat's chair in the game at hand.
+    places: [u8; MAX_SEATS],
     counters: Counters,
     counter_count: usize,
     scratch: Vec<G::Move>,
@@ -182,28 +212,29 @@ struct Referee<'a, G: Game> {
 
 impl<G: Game> Referee<'_, G> {
     /// Plays one game into `record`, and tells whether any luck entered it. If stopped, the record is unfinished.
+    #[inline(always)]
     fn play(&mut self, round: u64, rotation: usize, opening: &[G::Move], record: &mut GameRecord) -> Result<bool> {
         let game = self.game;
         self.seat_players(round, rotation, record);
         let unused_chance = chance_stream(self.lineup.seed, round);
         let mut chance = unused_chance.clone();
         let mut state = game.start(&mut chance);
-        opening.iter().for_each(|&mv| self.make_move(&mut state, mv, record));
+        for &mv in opening {
+            self.make_move(&mut state, mv, record);
+        }
         record.opening_plies = record.plies;
+        // A game between quick agents is over before anyone would notice the wait.
+        let may_take_long = self.chairs.iter().any(|chair| !chair.is_quick);
 
         let outcome = loop {
             let mv = match game.turn(&state) {
                 Turn::Over(outcome) => break outcome,
-                _ if record.plies >= PLY_LIMIT || self.stop.is_raised() => {
+                _ if record.plies >= PLY_LIMIT || (may_take_long && self.stop.is_raised()) => {
                     record.ending = Ending::PlyLimit;
                     break Outcome::unfinished(game.seats());
                 }
-                Turn::Chance => {
-                    self.scratch.clear();
-                    game.moves(G::view(&state), &mut self.scratch);
-                    chance.pick(&self.scratch)
-                }
-                Turn::Seat(seat) => match self.ask(&state, seat, round, rotation, record)? {
+                Turn::Chance => random_move(game, G::view(&state), &mut self.scratch, &mut chance),
+                Turn::Seat(seat) => match self.ask(&state, seat, record)? {
                     Some(mv) => mv,
                     None => break Outcome::win(seat.opponent()),
                 },
@@ -214,6 +245,7 @@ impl<G: Game> Referee<'_, G> {
         Ok(chance != unused_chance || self.chairs.iter().any(|chair| chair.context.has_used_luck()))
     }
 
+    #[inline(always)]
     fn seat_players(&mut self, round: u64, rotation: usize, record: &mut GameRecord) {
         let seats = self.chairs.len();
         (record.ending, record.plies, record.fault) = (Ending::Rules, 0, None);
@@ -224,33 +256,34 @@ impl<G: Game> Referee<'_, G> {
         for (place, chair) in self.chairs.iter_mut().enumerate() {
             let seed =
                 Rng::derived_seed(&[self.lineup.seed, Stream::Agent as u64, round, rotation as u64, place as u64]);
-            chair.context.restart(Seat::new((place + rotation) % seats), seed);
+            let seat = if place + rotation < seats { place + rotation } else { place + rotation - seats };
+            chair.context.restart(Seat::new(seat), seed);
+            (self.places[seat], chair.manner) = (place as u8, chair.manner_in(round));
             chair.player.agent.new_game();
         }
     }
 
     /// `None` if an outside engine loses the game by a fault.
-    #[inline]
-    fn ask(
-        &mut self,
-        state: &G::State,
-        seat: Seat,
-        round: u64,
-        rotation: usize,
-        record: &mut GameRecord,
-    ) -> Result<Option<G::Move>> {
-        let place = if seat.index() >= rotation {
-            seat.index() - rotation
-        } else {
-            seat.index() + self.chairs.len() - rotation
-        };
+    #[inline(always)]
+    fn ask(&mut self, state: &G::State, seat: Seat, record: &mut GameRecord) -> Result<Option<G::Move>> {
+        let place = usize::from(self.places[seat.index() % MAX_SEATS]);
+        let chair = &mut self.chairs[place];
+        if chair.manner != Manner::ByLot {
+            return self.ask_in_earnest(state, place, record);
+        }
+        record.seats[seat.index()].moves += 1;
+        Ok(Some(random_move(self.game, G::view(state), &mut self.scratch, chair.context.rng())))
+    }
+
+    #[inline(always)]
+    fn ask_in_earnest(&mut self, state: &G::State, place: usize, record: &mut GameRecord) -> Result<Option<G::Move>> {
         let chair = &mut self.chairs[place];
         chair.context.set_ply(record.plies);
-        if chair.player.is_engine {
+        if chair.manner == Manner::Engine {
             return chair.ask_engine(self.game, state, record);
         }
-        let tally = &mut record.seats[seat.index()];
-        let started = (!chair.is_quick || round.is_multiple_of(ROUNDS_BETWEEN_TIMINGS)).then(Instant::now);
+        let tally = &mut record.seats[chair.context.seat().index()];
+        let started = if chair.manner == Manner::Timed { Some(Instant::now()) } else { None };
         let mv = chair.player.choose(self.game, state, &mut chair.context);
         if let Some(started) = started {
             tally.add_time(started.elapsed());
@@ -259,11 +292,16 @@ impl<G: Game> Referee<'_, G> {
         if self.game.is_legal(G::view(state), mv, &mut self.scratch) {
             return Ok(Some(mv));
         }
-        let (agent, mv) = (&self.lineup.agents[chair.slot].label, move_text(self.game, mv));
-        Err(Error::failed(format!("`{agent}` chose the illegal move `{mv}` after `{}`", record.moves)))
+        Err(self.illegal(place, mv, record))
     }
 
-    #[inline]
+    #[cold]
+    fn illegal(&self, place: usize, mv: G::Move, record: &GameRecord) -> Error {
+        let (agent, mv) = (&self.lineup.agents[self.chairs[place].slot].label, move_text(self.game, mv));
+        Error::failed(format!("`{agent}` chose the illegal move `{mv}` after `{}`", record.moves))
+    }
+
+    #[inline(always)]
     fn make_move(&mut self, state: &mut G::State, mv: G::Move, record: &mut GameRecord) {
         if record.plies > 0 {
             record.moves.push(' ');
@@ -275,6 +313,7 @@ impl<G: Game> Referee<'_, G> {
         self.game.play(state, mv);
     }
 
+    #[inline(always)]
     fn record_results(&mut self, outcome: Outcome, record: &mut GameRecord) {
         for chair in &mut self.chairs {
             let (context, seat) = (&chair.context, chair.context.seat());

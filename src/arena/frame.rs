@@ -33,6 +33,22 @@ impl Encoder<'_> {
         self.0.push(rest as u8);
     }
 
+    /// As [`Self::number`] for each, and in one step if all are small.
+    #[inline(always)]
+    pub fn numbers<const N: usize>(&mut self, numbers: [u64; N]) {
+        if numbers.iter().fold(0, |bits, number| bits | number) < 0x80 {
+            self.0.extend(numbers.map(|number| number as u8));
+        } else {
+            numbers.into_iter().for_each(|number| self.number(number));
+        }
+    }
+
+    /// For a number whose size is a toss-up, as a score's is, which would make [`Self::number`] mispredict.
+    #[inline]
+    pub fn pair_of_bytes(&mut self, number: u16) {
+        self.0.extend(number.to_le_bytes());
+    }
+
     #[inline]
     pub fn text(&mut self, text: &str) {
         self.number(text.len() as u64);
@@ -56,6 +72,26 @@ impl<'a> Decoder<'a> {
             }
         }
         number
+    }
+
+    /// As [`Self::number`] so many times, and in one step if all are small.
+    #[inline(always)]
+    pub fn numbers<const N: usize>(&mut self) -> [u64; N] {
+        let mut numbers = [0; N];
+        match self.0.split_first_chunk::<N>() {
+            Some((bytes, rest)) if bytes.iter().fold(0, |bits, byte| bits | byte) < 0x80 => {
+                (numbers, self.0) = (bytes.map(u64::from), rest);
+            }
+            _ => numbers.iter_mut().for_each(|number| *number = self.number()),
+        }
+        numbers
+    }
+
+    #[inline]
+    pub fn pair_of_bytes(&mut self) -> u16 {
+        let Some((bytes, rest)) = self.0.split_first_chunk() else { return 0 };
+        self.0 = rest;
+        u16::from_le_bytes(*bytes)
     }
 
     #[inline]
@@ -117,10 +153,13 @@ mod tests {
         Encoder::frame(&mut buffer, |out| {
             out.number(u64::MAX);
             out.text("a1 b2");
+            out.numbers([0, 127]);
+            out.numbers([1, 128]);
         });
         assert_eq!(read_frame(&mut &buffer[..], &mut payload).unwrap(), Some(buffer.len() as u64));
         let mut decoder = Decoder(&payload);
         assert_eq!((decoder.number(), decoder.text()), (u64::MAX, "a1 b2"));
+        assert_eq!((decoder.numbers(), decoder.numbers(), decoder.numbers()), ([0, 127], [1, 128], [0]));
         for index in 0..buffer.len() {
             assert_eq!(read_frame(&mut &buffer[..index], &mut payload).unwrap(), None);
             let mut damaged = buffer.clone();

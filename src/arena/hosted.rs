@@ -67,8 +67,10 @@ impl<G: Game> Factory<G> {
             }
         };
         let book = self.book.clone().filter(|_| !self.kind.asks_book_itself);
-        let mut player = Player::new(build(&self.kind)?, build(&self.stand_in)?, Habits::new(&self.settings, book));
-        player.is_engine = self.engine.is_some();
+        let habits = Habits::new(&self.settings, book);
+        let is_random = self.kind.is_random && habits.are_none();
+        let mut player = Player::new(build(&self.kind)?, build(&self.stand_in)?, habits);
+        (player.is_engine, player.is_random) = (self.engine.is_some(), is_random);
         Ok(player)
     }
 }

@@ -57,22 +57,24 @@ struct List<G: Game> {
 /// Move lists end to end, each marked if it reaches a position that an earlier round started from.
 pub(super) struct Lines<M> {
     moves: Vec<M>,
-    ends: Vec<(usize, bool)>,
+    ends: Vec<usize>,
+    are_reused: Vec<bool>,
 }
 
 impl<M: Copy> Lines<M> {
     pub fn new() -> Self {
-        Self { moves: Vec::new(), ends: Vec::new() }
+        Self { moves: Vec::new(), ends: Vec::new(), are_reused: Vec::new() }
     }
 
     fn push(&mut self, line: &[M], is_reused: bool) {
         self.moves.extend_from_slice(line);
-        self.ends.push((self.moves.len(), is_reused));
+        self.ends.push(self.moves.len());
+        self.are_reused.push(is_reused);
     }
 
     pub fn get(&self, index: usize) -> (&[M], bool) {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
-        (&self.moves[start..self.ends[index].0], self.ends[index].1)
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (&self.moves[start..self.ends[index]], self.are_reused[index])
     }
 
     pub fn len(&self) -> usize {
@@ -129,6 +131,7 @@ impl<G: Game> Openings<G> {
         let mut list = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         batch.moves.clear();
         batch.ends.clear();
+        batch.are_reused.clear();
         while list.source.is_some() && (list.lines.len() as u64) < rounds.end {
             if stop.is_raised() {
                 return;

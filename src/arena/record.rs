@@ -88,20 +88,17 @@ impl Round {
     pub fn encode(&self, counters: usize, buffer: &mut Vec<u8>) {
         Encoder::frame(buffer, |out| {
             let seats = self.games.first().map_or(0, |game| game.seats.len());
-            [usize::from(self.is_repeat), self.games.len(), seats, counters]
-                .iter()
-                .for_each(|&size| out.number(size as u64));
+            out.numbers([usize::from(self.is_repeat), self.games.len(), seats, counters].map(|size| size as u64));
             for game in &self.games {
-                [game.ending.code(), game.plies, game.opening_plies].into_iter().for_each(|field| out.number(field));
+                out.numbers([game.ending.code(), game.plies, game.opening_plies].map(u64::from));
                 out.text(&game.moves);
                 if let Some(fault) = &game.fault {
                     [&fault.detail, &fault.stdout, &fault.stderr].into_iter().for_each(|text| out.text(text));
                 }
                 for seat in &game.seats {
-                    let small =
-                        [seat.slot.into(), seat.score.units().into(), seat.moves, seat.book_moves, seat.timed_moves];
-                    small.into_iter().for_each(|field| out.number(field));
-                    [seat.nodes, seat.nanos, seat.slowest_nanos].into_iter().for_each(|field| out.number(field));
+                    out.numbers([seat.slot.into(), seat.moves, seat.book_moves, seat.timed_moves].map(u64::from));
+                    out.numbers([seat.nodes, seat.nanos, seat.slowest_nanos]);
+                    out.pair_of_bytes(seat.score.units());
                     seat.counters[..counters]
                         .iter()
                         .for_each(|count| out.number(count.map_or(0, |n| u64::from(n) + 1)));
@@ -113,12 +110,13 @@ impl Round {
     /// Overwrites this round, reusing its memory.
     pub fn decode(&mut self, payload: &[u8]) {
         let mut input = Decoder(payload);
-        let [is_repeat, games, seats, counters] = [(); 4].map(|()| usize::from(input.number() as u8));
+        let [is_repeat, games, seats, counters] = input.numbers().map(|size| usize::from(size as u8));
         self.is_repeat = is_repeat != 0;
         self.games.resize_with(games, GameRecord::default);
         for game in &mut self.games {
-            game.ending = Ending::ALL.get(input.number() as usize).copied().unwrap_or_default();
-            [game.plies, game.opening_plies] = [(); 2].map(|()| input.number() as u32);
+            let [ending, plies, opening_plies] = input.numbers();
+            game.ending = Ending::ALL.get(ending as usize).copied().unwrap_or_default();
+            (game.plies, game.opening_plies) = (plies as u32, opening_plies as u32);
             input.text().clone_into(&mut game.moves);
             game.fault = None;
             if let Ending::Fault(kind) = game.ending {
@@ -127,9 +125,11 @@ impl Round {
             }
             game.seats.resize_with(seats, SeatRecord::default);
             for seat in &mut game.seats {
-                (seat.slot, seat.score) = (input.number() as u8, Score::from_units(input.number() as u16));
-                [seat.moves, seat.book_moves, seat.timed_moves] = [(); 3].map(|()| input.number() as u32);
-                [seat.nodes, seat.nanos, seat.slowest_nanos] = [(); 3].map(|()| input.number());
+                let [slot, moves, book_moves, timed_moves] = input.numbers().map(|number| number as u32);
+                (seat.slot, seat.moves, seat.book_moves, seat.timed_moves) =
+                    (slot as u8, moves, book_moves, timed_moves);
+                [seat.nodes, seat.nanos, seat.slowest_nanos] = input.numbers();
+                seat.score = Score::from_units(input.pair_of_bytes());
                 seat.counters = Default::default();
                 for count in seat.counters.iter_mut().take(counters) {
                     *count = input.number().checked_sub(1).map(|count| count as u32);

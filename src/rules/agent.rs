@@ -86,6 +86,8 @@ pub struct AgentKind<G: Game> {
     pub(crate) objection: OfGame<G, Option<&'static str>>,
     pub(crate) counters: &'static [Counter],
     pub(crate) asks_book_itself: bool,
+    /// It is our own `random`, and no agent that has taken that name.
+    pub(crate) is_random: bool,
 }
 
 impl<G: Game> AgentKind<G> {
@@ -107,7 +109,7 @@ impl<G: Game> AgentKind<G> {
 
     pub(crate) fn from_recipe(name: &'static str, about: &'static str, recipe: Recipe<G>) -> Self {
         let (settings, objection) = (Arc::new(|_: &G| Vec::new()), Arc::new(|_: &G| None));
-        Self { name, about, recipe, settings, objection, counters: &[], asks_book_itself: false }
+        Self { name, about, recipe, settings, objection, counters: &[], asks_book_itself: false, is_random: false }
     }
 
     /// Declares the agent's settings.

@@ -167,9 +167,9 @@ impl Context {
         }
     }
 
+    #[inline]
     pub(crate) fn restart(&mut self, seat: Seat, seed: u64) {
-        self.rng = Rng::new(seed);
-        self.unused_rng = self.rng.clone();
+        (self.rng, self.unused_rng) = (Rng::new(seed), Rng::new(seed));
         (self.seat, self.tie_seed, self.tie_was_drawn, self.nodes, self.book_moves) = (seat, seed, false, 0, 0);
         self.counts.clear();
     }

@@ -20,7 +20,7 @@ pub(crate) const fn mix(value: u64) -> u64 {
 
 impl Rng {
     /// The stream for `seed`.
-    #[inline]
+    #[inline(always)]
     pub fn new(seed: u64) -> Self {
         // As `seed_from_u64` does, which is not inlined. Every game starts several streams.
         let mut state = [0; 32];

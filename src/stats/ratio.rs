@@ -21,14 +21,22 @@ impl Ratio {
     /// A round in which `amount` was spread over `base`, such as nodes over moves.
     #[inline]
     pub fn add(&mut self, amount: f64, base: f64) {
-        if base > 0.0 {
-            self.rounds += 1.0;
-            self.amount += amount;
-            self.base += base;
-            self.amount_squares += amount * amount;
-            self.products += amount * base;
-            self.base_squares += base * base;
-        }
+        // A round with no base counts for nothing. Whether it has one is often a toss-up, so there is no branch.
+        let rounds = f64::from(u8::from(base > 0.0));
+        let amount = amount * rounds;
+        let (amount_squares, products, base_squares) = (amount * amount, amount * base, base * base);
+        self.merge(&Self { rounds, amount, base, amount_squares, products, base_squares });
+    }
+
+    /// Adds the rounds of `other`.
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        self.rounds += other.rounds;
+        self.amount += other.amount;
+        self.base += other.base;
+        self.amount_squares += other.amount_squares;
+        self.products += other.products;
+        self.base_squares += other.base_squares;
     }
 
     pub fn value(&self) -> Option<f64> {

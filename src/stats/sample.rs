@@ -31,6 +31,15 @@ impl Sample {
 
     #[inline]
     fn add_many(&mut self, score: f64, rounds: f64) {
+        // Many games between two seats soon show every score in halves or in quarters, which puts each at a known place.
+        let guess = (score * self.bins.len().saturating_sub(1) as f64) as u32 as usize;
+        match self.bins.get_mut(guess) {
+            Some((known, count)) if *known == score => *count += rounds,
+            _ => self.add_by_search(score, rounds),
+        }
+    }
+
+    fn add_by_search(&mut self, score: f64, rounds: f64) {
         let index = self.bins.partition_point(|&(known, _)| known < score);
         match self.bins.get_mut(index) {
             Some((known, count)) if *known == score => *count += rounds,

@@ -12,6 +12,6 @@ mod name;
 
 pub(crate) use clean::clean;
 pub(crate) use export::{Export, Folder, StagedFile, is_intact};
-pub(crate) use log::{Key, LogWriter, Store};
+pub(crate) use log::{Key, LogReader, LogWriter, Store};
 pub(crate) use manifest::{AgentEntry, FigureEntry, FileEntry, GameEntry, Manifest, MatchEntry};
 pub(crate) use name::StudyName;

@@ -1,5 +1,7 @@
 //! What a match plays, and what it reports.
 
+use std::collections::HashSet;
+
 use crate::support::{Run, Sandbox, column, rows};
 
 #[test]
@@ -42,6 +44,43 @@ fn the_summary_agrees_with_the_games() {
     );
     assert_eq!((ours.number("elo_low"), ours.text("losses")), (-theirs.number("elo_high"), theirs.text("wins")));
     assert_eq!(rows(&sandbox.read("data/m/summary.csv")), summary);
+}
+
+#[test]
+fn a_long_match_adds_up_across_the_threads_that_read_it_back() {
+    const GAMES: usize = 9_000;
+    let sandbox = Sandbox::new();
+    let line = format!("match tictactoe win random --opening-plies 0 --games {GAMES} --name m --threads 3");
+    let (summary, games) = (&sandbox.summary(&line)[0], rows(&sandbox.read("data/m/games.csv")));
+    let (mut by_seat, mut win_plies) = ([0.0; 2], Vec::new());
+    for (index, game) in games.iter().enumerate() {
+        assert_eq!((game.number("game") as usize, game.number("round") as usize), (index + 1, index / 2 + 1));
+        let score = game.number(["score1", "score2"][index % 2]);
+        by_seat[index % 2] += 2.0 * score / GAMES as f64;
+        win_plies.extend((score == 1.0).then(|| game.number("plies")));
+    }
+    let distinct: HashSet<&str> = column(&games, "moves").into_iter().collect();
+    for (column, expected) in [
+        ("games", GAMES as f64),
+        ("distinct_games", distinct.len() as f64),
+        ("wins", win_plies.len() as f64),
+        ("score", (by_seat[0] + by_seat[1]) / 2.0),
+        ("score_seat2", by_seat[1]),
+        ("win_plies", win_plies.iter().sum::<f64>() / win_plies.len() as f64),
+    ] {
+        assert!((summary.number(column) - expected).abs() < 1e-3, "{column} is not {expected}");
+    }
+}
+
+#[test]
+fn random_plays_the_same_whether_it_is_asked_or_the_referee_draws_for_it() {
+    let moves = |agent: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.study(&format!("match connect4 {agent} {agent} --opening-plies 2 --games 2000 --name m"));
+        column(&rows(&sandbox.read("data/m/games.csv")), "moves").join("\n")
+    };
+    // An agent with a book is always asked, even if it never opens it.
+    assert!(moves("random") == moves("random:book=on,book_plies=0"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ pub(super) const COLUMNS: usize = 7;
 pub(super) const ROWS: usize = 6;
 pub(super) const BOTTOM: u64 = 0x0408_1020_4081;
 pub(super) const CELLS: u64 = BOTTOM * 0x3f;
+pub(super) const TOP_ROW: u64 = BOTTOM << (ROWS - 1);
 /// The shifts that step up, across, and along both diagonals.
 pub(super) const DIRECTIONS: [u32; 4] = [1, 7, 6, 8];
 pub(super) const CENTRE_FIRST: [Column; COLUMNS] =
@@ -173,6 +174,15 @@ pub(super) fn has_four(stones: u64) -> bool {
 /// The cells, on the board or off it, in line with three of `stones`.
 #[inline(always)]
 pub(super) fn completing_cells(stones: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(fast) = crate::agents::Fast::if_detected() {
+        return super::wide::completing_cells(fast, stones);
+    }
+    completing_cells_portably(stones)
+}
+
+#[inline(always)]
+pub(super) fn completing_cells_portably(stones: u64) -> u64 {
     let along = |step: u32| {
         let (below, above) = (stones << step, stones >> step);
         let (two_below, two_above) = (below & (stones << (2 * step)), above & (stones >> (2 * step)));

@@ -7,9 +7,11 @@ mod priority;
 mod solver;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 pub use self::board::{Board, Column};
-use self::board::{CELLS, COLUMNS, ROWS, completing_cells, has_four};
+use self::board::{CELLS, COLUMNS, ROWS, TOP_ROW, completing_cells, has_four};
 use self::columns::{CENTRE_OUTWARDS, LEFT_TO_RIGHT};
 use crate::input::Result;
 use crate::rules::{
@@ -70,7 +72,12 @@ impl Game for Connect4 {
 
     #[inline(always)]
     fn moves(&self, board: &Board, moves: &mut Vec<Column>) {
-        LEFT_TO_RIGHT.append([board.playable()], moves);
+        // The processor can guess this branch and run ahead, whereas a look-up makes it wait for the board.
+        if board.taken() & TOP_ROW == 0 {
+            moves.extend(Column::ALL);
+        } else {
+            LEFT_TO_RIGHT.append([board.playable()], moves);
+        }
     }
 
     #[inline(always)]
@@ -80,7 +87,8 @@ impl Game for Connect4 {
 
     #[inline]
     fn write_move(&self, column: Column, text: &mut String) {
-        text.push(char::from(b'1' + column.index() as u8));
+        // The remainder shows the compiler that this is one byte of UTF-8.
+        text.push(char::from(b'1' + column.index() as u8 % 8));
     }
 
     fn why_illegal(&self, _: &Board, text: &str) -> Option<String> {

@@ -43,11 +43,15 @@ impl GamesCsv {
         Ok(Self { file, seats: most_seats(matches), counters: all_counters(matches) })
     }
 
-    pub fn rows_of(&mut self, number: u64, planned: &Match) -> Rows<'_> {
+    pub fn rows_of(&self, number: u64, planned: &Match) -> Rows {
         let own = planned.counters();
         let counters = self.counters.iter().map(|&name| own.iter().position(|counter| counter.name == name)).collect();
         let labels = planned.lineup.agents.iter().map(|agent| csv_field(&agent.label)).collect();
-        Rows { csv: self, number, labels, counters, rounds: 0, games: 0, line: Vec::new() }
+        Rows { seats: self.seats, number, labels, counters }
+    }
+
+    pub fn write(&mut self, rows: &[u8]) -> Result<()> {
+        self.file.write(rows)
     }
 
     pub fn finish(self, export: &mut Export) -> Result<()> {
@@ -55,37 +59,33 @@ impl GamesCsv {
     }
 }
 
-/// Writes one match. Only labels can need quoting, so rows are put together by hand, which is several times faster.
-pub(super) struct Rows<'a> {
-    csv: &'a mut GamesCsv,
+/// Formats one match. Only labels can need quoting, so rows are put together by hand, which is several times faster.
+pub(super) struct Rows {
+    seats: usize,
     number: u64,
     labels: Vec<String>,
     /// For each counter of the file, its index in this match.
     counters: Vec<Option<usize>>,
-    rounds: u64,
-    games: u64,
-    line: Vec<u8>,
 }
 
-impl Rows<'_> {
-    pub fn write(&mut self, round: &Round) -> Result<()> {
-        self.rounds += 1;
-        self.line.clear();
-        round.games.iter().for_each(|game| self.add_row(game, round.is_repeat));
-        self.csv.file.write(&self.line)
+impl Rows {
+    /// Appends the rows of the round numbered `number`, from 1.
+    pub fn write(&self, number: u64, round: &Round, rows: &mut Vec<u8>) {
+        for (game, game_number) in round.games.iter().zip((number - 1) * round.games.len() as u64 + 1..) {
+            self.add_row([game_number, number], game, round.is_repeat, rows);
+        }
     }
 
-    fn add_row(&mut self, game: &GameRecord, is_repeat: bool) {
-        self.games += 1;
-        let (line, seats) = (&mut self.line, self.csv.seats);
-        for number in [self.number, self.games, self.rounds] {
+    fn add_row(&self, [game_number, round_number]: [u64; 2], game: &GameRecord, is_repeat: bool, line: &mut Vec<u8>) {
+        let seats = self.seats;
+        for number in [self.number, game_number, round_number] {
             push_number(line, number);
             line.push(b',');
         }
         by_seat(line, game, seats, |line, seat| line.extend_from_slice(self.labels[usize::from(seat.slot)].as_bytes()));
         by_seat(line, game, seats, |line, seat| match seat.score {
-            Score::LOSS => line.push(b'0'),
-            Score::WIN => line.push(b'1'),
+            // One arm for both, since which it is cannot be predicted.
+            score if score.units().is_multiple_of(Score::UNITS) => line.push(b'0' + u8::from(score == Score::WIN)),
             Score::DRAW => line.extend_from_slice(b"0.5"),
             score => line.extend_from_slice(Cell::rounded(score.fraction(), 6).to_string().as_bytes()),
         });
@@ -102,9 +102,10 @@ impl Rows<'_> {
             push_number(line, number.into());
             line.push(b',');
         }
-        for text in [game.ending.name(), if is_repeat { ",1," } else { ",0," }, &game.moves, "\n"] {
-            line.extend_from_slice(text.as_bytes());
-        }
+        line.extend_from_slice(game.ending.name().as_bytes());
+        line.extend([b',', b'0' + u8::from(is_repeat), b',']);
+        line.extend_from_slice(game.moves.as_bytes());
+        line.push(b'\n');
     }
 }
 

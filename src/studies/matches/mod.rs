@@ -4,6 +4,8 @@ mod charts;
 mod faults_csv;
 mod flags;
 mod games_csv;
+mod readback;
+mod relay;
 mod schedule;
 mod summary;
 mod tally;

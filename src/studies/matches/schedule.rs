@@ -1,10 +1,9 @@
-//! A study's list of matches: checking it, playing what is missing, and reading it back.
+//! A study's list of matches: checking it, and playing what is missing.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::games_csv::GamesCsv;
 use super::{RoundRules, Tally};
 use crate::arena::{
     AnyGame, Entrant, Flow, GameInfo, Lineup, OpeningRule, Round, Seating, SharedOpenings, Shippable, Work, Worker,
@@ -13,7 +12,7 @@ use crate::input::{Error, Result, Table};
 use crate::report::{count, counted, percent};
 use crate::rules::{Counter, Stop};
 use crate::spec::MOST_MATCHES;
-use crate::store::{AgentEntry, Export, Key, MatchEntry, Store};
+use crate::store::{AgentEntry, Key, MatchEntry, Store};
 use crate::studies::tasks::{Task, Watch, estimate_time, run_tasks};
 use crate::studies::{Lab, Layout, Layouts, Outline};
 
@@ -90,22 +89,6 @@ impl Match {
             .map(|agent| AgentEntry { label: agent.label.clone(), agent: agent.spelled_out() });
         let (key, game, seed) = (self.key.clone(), self.info().spelled_out(), self.lineup.seed);
         MatchEntry { number, key, game, agents: agents.collect(), seed, rounds: self.rounds, games: self.games() }
-    }
-
-    /// Shows `visit` each of the first `rounds`, which have been played.
-    pub fn read(
-        &self,
-        lab: &Lab,
-        store: &Store,
-        rounds: u64,
-        mut visit: impl FnMut(&Round) -> Result<()>,
-    ) -> Result<()> {
-        let (mut log, mut round) = (store.read(&self.key)?, Round::default());
-        (0..rounds).try_for_each(|_| {
-            lab.check_stop()?;
-            round.decode(log.expect_next()?);
-            visit(&round)
-        })
     }
 }
 
@@ -186,7 +169,7 @@ impl Schedule {
 
     /// Of no games, to learn the columns of a summary from.
     pub fn blank_tallies(&self) -> Vec<Tally> {
-        self.matches.iter().map(|planned| Tally::new(planned, 0)).collect()
+        self.matches.iter().map(|planned| Tally::new(planned, 0..0, 0)).collect()
     }
 
     /// `summary` is made from [`Self::blank_tallies`]. Its rows are named by the usual columns, and by `keys`.
@@ -269,22 +252,6 @@ impl Schedule {
             store,
             &mut RunningScore { totals: vec![(0.0, 0); self.matches.len()], round: Round::default() },
         )
-    }
-
-    /// Reads every match back, or its first `most_rounds`, and writes `games.csv` on the way.
-    pub fn tally(&self, lab: &Lab, store: &Store, export: &mut Export, most_rounds: u64) -> Result<Vec<Tally>> {
-        let (mut csv, mut tallies) = (GamesCsv::new(export, &self.matches)?, Vec::new());
-        for (planned, number) in self.matches.iter().zip(1..) {
-            let rounds = planned.rounds.min(most_rounds);
-            let (mut tally, mut rows) = (Tally::new(planned, rounds), csv.rows_of(number, planned));
-            planned.read(lab, store, rounds, |round| {
-                tally.add(round);
-                rows.write(round)
-            })?;
-            tallies.push(tally.finished());
-        }
-        csv.finish(export)?;
-        Ok(tallies)
     }
 }
 

@@ -11,7 +11,8 @@ use super::{Entrant, GameRecord, Round, SeatRecord, SharedOpenings, Work, Worker
 use crate::agents::{Player, on_best_path, random_move};
 use crate::input::{Error, Result};
 use crate::rules::{
-    Context, Counter, Counters, Game, MAX_SEATS, Outcome, PLY_LIMIT, Rng, Seat, Stop, Trouble, Turn, move_text,
+    Context, Counter, Counters, Game, MAX_COUNTERS, MAX_SEATS, Outcome, PLY_LIMIT, Rng, Seat, Stop, Trouble, Turn,
+    catch_panic, check_record, explain_panic, move_text,
 };
 
 /// An agent that moves faster than this is timed in few rounds, since reading the clock would slow it noticeably.
@@ -76,12 +77,17 @@ pub(super) struct Contest<G: Game> {
     game: Arc<G>,
     lineup: Lineup,
     openings: Arc<Openings<G>>,
+    /// A user's game may write a rare move in a way that would corrupt the results.
+    checks_notation: bool,
 }
 
 impl<G: Game> Contest<G> {
-    pub fn new(game: Arc<G>, lineup: Lineup) -> Result<Self> {
-        let openings = lineup.openings.openings.clone().downcast();
-        Ok(Self { game, lineup, openings: openings.map_err(|_| Error::failed("the openings are for another game"))? })
+    pub fn new(game: Arc<G>, lineup: Lineup, checks_notation: bool) -> Result<Self> {
+        if lineup.counters(game.counters()).len() > MAX_COUNTERS {
+            return Err(Error::bad_input(format!("the game and these agents have more than {MAX_COUNTERS} counters")));
+        }
+        let openings = Openings::of(&lineup.openings)?;
+        Ok(Self { game, lineup, openings, checks_notation })
     }
 }
 
@@ -106,18 +112,13 @@ impl<G: Game> Work for Contest<G> {
             stop: stop.clone(),
         };
         let games = vec![GameRecord::default(); lineup.rotations(game.seats()).len()];
-        Ok(Box::new(Table {
-            openings: &self.openings,
-            batch: Lines::new(),
-            round: Round { is_repeat: false, games },
-            referee,
-        }))
+        Ok(Box::new(Table { contest: self, batch: Lines::new(), round: Round { is_repeat: false, games }, referee }))
     }
 }
 
 /// One thread's share of a match.
 struct Table<'a, G: Game> {
-    openings: &'a Openings<G>,
+    contest: &'a Contest<G>,
     batch: Lines<G::Move>,
     round: Round,
     referee: Referee<'a, G>,
@@ -126,15 +127,23 @@ struct Table<'a, G: Game> {
 impl<G: Game> Worker for Table<'_, G> {
     fn run(&mut self, rounds: Range<u64>, frames: &mut Vec<u8>) -> Result<()> {
         let referee = &mut self.referee;
-        self.openings.fetch(referee.game, rounds.clone(), &referee.stop, &mut self.batch);
+        self.contest.openings.fetch(referee.game, rounds.clone(), &referee.stop, &mut self.batch);
         for (index, number) in (0..self.batch.len()).zip(rounds) {
             let (opening, is_reused) = self.batch.get(index);
             let mut had_luck = false;
             for (rotation, record) in referee.lineup.rotations(referee.game.seats()).zip(&mut self.round.games) {
-                had_luck |= on_best_path(
-                    #[inline(always)]
-                    || referee.play(number, rotation, opening, record),
-                )?;
+                let played = catch_panic(|| {
+                    on_best_path(
+                        #[inline(always)]
+                        || referee.play(number, rotation, opening, record),
+                    )
+                });
+                let deal = || chance_stream(referee.lineup.seed, number);
+                had_luck |=
+                    played.map_err(|message| explain_panic(referee.game, &mut deal(), &record.moves, &message))??;
+                if self.contest.checks_notation {
+                    check_record(G::NAME, &record.moves, record.plies)?;
+                }
             }
             if referee.stop.is_raised() {
                 break;

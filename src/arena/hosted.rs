@@ -203,7 +203,7 @@ impl<G: Game> AnyGame for Hosted<G> {
     }
 
     fn contest(&self, lineup: Lineup) -> Result<Box<dyn Work>> {
-        Ok(Box::new(Contest::new(self.game.clone(), lineup)?))
+        Ok(Box::new(Contest::new(self.game.clone(), lineup, self.is_users)?))
     }
 
     fn choices<'a>(&'a self, agent: &'a Entrant, lines: &'a [String], seed: u64) -> Box<dyn Work + 'a> {

@@ -17,13 +17,19 @@ pub type Evaluation = i32;
 pub struct Feature {
     pub(crate) name: &'static str,
     pub(crate) weight: f64,
+    untuned_weight: f64,
     pub(crate) help: &'static str,
 }
 
 impl Feature {
     /// A feature with its default weight and one line of help.
     pub const fn new(name: &'static str, weight: f64, help: &'static str) -> Self {
-        Self { name, weight, help }
+        Self { name, weight, untuned_weight: weight, help }
+    }
+
+    /// The default came from a tune that started here. `weights=untuned` goes back, so that the tune can be rerun.
+    pub(crate) const fn tuned_from(self, untuned_weight: f64) -> Self {
+        Self { untuned_weight, ..self }
     }
 }
 
@@ -76,6 +82,9 @@ impl Weights {
             features.iter().map(|feature| (format!("w.{}", feature.name), Value::Real(weight_of(feature)))).collect()
         };
         let mut sets = vec![("default", values(&|feature| feature.weight)), ("zero", values(&|_| 0.0))];
+        if features.iter().any(|feature| feature.untuned_weight != feature.weight) {
+            sets.push(("untuned", values(&|feature| feature.untuned_weight)));
+        }
         for set in game.weight_sets() {
             let listed =
                 |feature: &Feature| set.weights.iter().find(|(name, _)| *name == feature.name).map_or(0.0, |w| w.1);

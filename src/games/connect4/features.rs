@@ -5,21 +5,29 @@ use crate::rules::{Evaluation, Feature, Seat, WeightSet, Weights};
 
 /// The cheap features come first, so that an evaluation which gives the rest no weight can skip them.
 pub(super) const FEATURES: [Feature; 11] = [
-    Feature::new("centre", 1.0, "stones in columns 3 to 5, own minus opposing, as are all the rest"),
-    Feature::new("threat_now", 10.0, "winning cells that can be played now"),
-    Feature::new("threat_next", 5.0, "winning cells directly above a playable cell"),
+    Feature::new("centre", 0.3706, "stones in columns 3 to 5, own minus opposing, as are all the rest").tuned_from(1.0),
+    Feature::new("threat_now", 7.944, "winning cells that can be played now").tuned_from(10.0),
+    Feature::new("threat_next", 6.124, "winning cells directly above a playable cell").tuned_from(5.0),
     Feature::new(
         "threat_good",
-        12.0,
+        5.241,
         "winning cells not yet playable, on the side's own rows: odd for seat 1, even for seat 2",
-    ),
-    Feature::new("threat_other", 5.0, "winning cells not yet playable, on the other rows"),
-    Feature::new("threat_lowest", 8.0, "those of `threat_good` with no opposing winning cell below them"),
-    Feature::new("threat_stacked", 15.0, "winning cells directly above another of the same side"),
-    Feature::new("win_next", 50.0, "the side to move can win at once, or faces two threats that it cannot both block"),
-    Feature::new("middle", 2.0, "stones in column 4"),
-    Feature::new("twos", 2.0, "windows of four, other than upright ones, with two stones and two empty cells"),
-    Feature::new("open", 0.5, "windows of four that hold no opposing stone"),
+    )
+    .tuned_from(12.0),
+    Feature::new("threat_other", 2.699, "winning cells not yet playable, on the other rows").tuned_from(5.0),
+    Feature::new("threat_lowest", 29.146, "those of `threat_good` with no opposing winning cell below them")
+        .tuned_from(8.0),
+    Feature::new("threat_stacked", 11.451, "winning cells directly above another of the same side").tuned_from(15.0),
+    Feature::new(
+        "win_next",
+        120.92,
+        "the side to move can win at once, or faces two threats that it cannot both block",
+    )
+    .tuned_from(50.0),
+    Feature::new("middle", 1.38, "stones in column 4").tuned_from(2.0),
+    Feature::new("twos", 4.535, "windows of four, other than upright ones, with two stones and two empty cells")
+        .tuned_from(2.0),
+    Feature::new("open", 2.3423, "windows of four that hold no opposing stone").tuned_from(0.5),
 ];
 
 pub(super) const WEIGHT_SETS: [WeightSet; 1] =

@@ -6,16 +6,17 @@ use super::{Board, ClipMove, FactorBlocks};
 use crate::rules::{Feature, Seat};
 
 pub(super) const FEATURES: [Feature; 10] = [
-    Feature::new("own_threes", 24.0, "blocks with three own markers and an empty cell"),
-    Feature::new("own_twos", 4.0, "blocks with two own markers and no opposing one"),
-    Feature::new("own_ones", 1.0, "blocks with one own marker and no opposing one"),
-    Feature::new("own_mobility", 0.25, "free products that one move can claim, on the agent's turn"),
-    Feature::new("own_win_next", 200.0, "1 if it is the agent's turn and it can win at once"),
-    Feature::new("opposing_threes", -24.0, "blocks with three opposing markers and an empty cell"),
-    Feature::new("opposing_twos", -4.0, "blocks with two opposing markers and no own one"),
-    Feature::new("opposing_ones", -1.0, "blocks with one opposing marker and no own one"),
+    Feature::new("own_threes", 41.47, "blocks with three own markers and an empty cell").tuned_from(24.0),
+    Feature::new("own_twos", 8.622, "blocks with two own markers and no opposing one").tuned_from(4.0),
+    Feature::new("own_ones", 1.7486, "blocks with one own marker and no opposing one").tuned_from(1.0),
+    Feature::new("own_mobility", 0.4714, "free products that one move can claim, on the agent's turn").tuned_from(0.25),
+    Feature::new("own_win_next", 219.0, "1 if it is the agent's turn and it can win at once").tuned_from(200.0),
+    Feature::new("opposing_threes", -38.66, "blocks with three opposing markers and an empty cell").tuned_from(-24.0),
+    Feature::new("opposing_twos", -7.918, "blocks with two opposing markers and no own one").tuned_from(-4.0),
+    Feature::new("opposing_ones", -2.1113, "blocks with one opposing marker and no own one").tuned_from(-1.0),
     Feature::new("opposing_mobility", -0.25, "free products that one move can claim, on the opponent's turn"),
-    Feature::new("opposing_win_next", -200.0, "1 if it is the opponent's turn and it can win at once"),
+    Feature::new("opposing_win_next", -227.1, "1 if it is the opponent's turn and it can win at once")
+        .tuned_from(-200.0),
 ];
 
 #[inline(always)]

@@ -8,17 +8,19 @@ use crate::rules::{Feature, Seat};
 pub(super) const FEATURES: [Feature; 9] = [
     Feature::new(
         "intact",
-        -100.0,
+        -70.71,
         "1 if the line is whole; like the rest, as the fox sees it, and negated for the hounds",
-    ),
-    Feature::new("steps", -4.0, "the fox's steps to a green square, if the line is broken"),
-    Feature::new("reachable", 1.5, "the squares that the fox can reach plus 4, if the line is whole"),
-    Feature::new("mobility", -0.9, "the fox's moves"),
-    Feature::new("hound_mobility", 0.2, "the empty squares that a hound can step to"),
-    Feature::new("straggle", 3.3, "rows from the rearmost hound to the foremost"),
-    Feature::new("fox_rows", -1.2, "rows by which the fox is below the rearmost hound"),
-    Feature::new("green", -0.7, "squares that no hound can reach"),
-    Feature::new("black", 0.0, "all squares with no path to green, if the line is whole"),
+    )
+    .tuned_from(-100.0),
+    Feature::new("steps", -4.785, "the fox's steps to a green square, if the line is broken").tuned_from(-4.0),
+    Feature::new("reachable", 1.6316, "the squares that the fox can reach plus 4, if the line is whole")
+        .tuned_from(1.5),
+    Feature::new("mobility", -0.6998, "the fox's moves").tuned_from(-0.9),
+    Feature::new("hound_mobility", 0.4919, "the empty squares that a hound can step to").tuned_from(0.2),
+    Feature::new("straggle", 7.001, "rows from the rearmost hound to the foremost").tuned_from(3.3),
+    Feature::new("fox_rows", -1.1921, "rows by which the fox is below the rearmost hound").tuned_from(-1.2),
+    Feature::new("green", -0.7009, "squares that no hound can reach").tuned_from(-0.7),
+    Feature::new("black", -1.7374, "all squares with no path to green, if the line is whole").tuned_from(0.0),
 ];
 
 /// The first `used` features are right, and the rest may be left at 0.

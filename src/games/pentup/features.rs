@@ -6,16 +6,23 @@ use super::board::{
 use crate::rules::{Feature, Seat};
 
 pub(super) const FEATURES: [Feature; 6] = [
-    Feature::new("progress", 1.0, "squares travelled, 55 for a piece that is off; own minus opposing, as are the rest"),
-    Feature::new("off", 30.0, "pieces that have left the board"),
-    Feature::new("zone", 4.0, "pieces in the loading zone"),
-    Feature::new("gate", -20.0, "pieces in the gate"),
+    Feature::new(
+        "progress",
+        0.9721,
+        "squares travelled, 55 for a piece that is off; own minus opposing, as are the rest",
+    )
+    .tuned_from(1.0),
+    Feature::new("off", 27.9, "pieces that have left the board").tuned_from(30.0),
+    Feature::new("zone", 8.17, "pieces in the loading zone").tuned_from(4.0),
+    Feature::new("gate", -19.27, "pieces in the gate").tuned_from(-20.0),
     Feature::new(
         "exposure",
-        -0.25,
+        -0.2871,
         "for a seat that must wait its turn: each piece's progress plus 8, times the opposing pieces in range of it",
-    ),
-    Feature::new("exposure_mover", -0.15, "the same for the seat whose turn it is, which can still run"),
+    )
+    .tuned_from(-0.25),
+    Feature::new("exposure_mover", -0.08203, "the same for the seat whose turn it is, which can still run")
+        .tuned_from(-0.15),
 ];
 
 /// What a capture costs besides progress, in squares: the piece has to wait for its number again.

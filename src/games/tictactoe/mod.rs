@@ -10,10 +10,10 @@ const CORNERS: u16 = 0o505;
 const FULL: u16 = 0o777;
 
 const FEATURES: [Feature; 4] = [
-    Feature::new("ones", 1.0, "lines held alone with one mark, own minus opposing"),
-    Feature::new("twos", 3.0, "lines held alone with two marks, own minus opposing"),
-    Feature::new("centre", 1.0, "the centre, own minus opposing"),
-    Feature::new("corners", 0.5, "corners, own minus opposing"),
+    Feature::new("ones", 0.7839, "lines held alone with one mark, own minus opposing").tuned_from(1.0),
+    Feature::new("twos", 4.532, "lines held alone with two marks, own minus opposing").tuned_from(3.0),
+    Feature::new("centre", 1.0198, "the centre, own minus opposing").tuned_from(1.0),
+    Feature::new("corners", 0.3447, "corners, own minus opposing").tuned_from(0.5),
 ];
 
 /// The rules of tic-tac-toe.

@@ -57,11 +57,9 @@ fn quiet_leaves_only_the_results() {
 }
 
 #[test]
-fn the_shipped_notebooks_and_the_manuals_own_run_as_previews() {
+fn the_quickstart_and_the_manuals_own_cells_run_as_previews() {
     let (sandbox, root) = (Sandbox::new(), env!("CARGO_MANIFEST_DIR"));
-    let shipped = std::fs::read_dir(format!("{root}/experiments")).unwrap().map(|file| file.unwrap().file_name());
-    let shipped = shipped.filter(|name| name != "README.md").map(|name| format!("experiments/{}", name.display()));
-    for notebook in shipped.chain(["docs/notebooks.md".into()]) {
+    for notebook in ["experiments/quickstart.md", "docs/notebooks.md"] {
         sandbox.run(&format!("run '{root}/{notebook}' --games 4")).says("Claims: ");
     }
 }

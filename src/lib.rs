@@ -50,11 +50,11 @@ mod testing;
 
 pub use arena::{Registry, configure};
 pub use cli::run;
-pub use input::{Cell, Error, ErrorKind, Input, Result, Table};
+pub use input::{Cell, Error, ErrorKind, Result, Table};
 pub use rules::{
-    Agent, AgentKind, BuiltInBook, Context, Counter, Counters, Effort, Evaluation, Fate, Feature, Game, Ink, MoveValue,
-    Outcome, PerfectInformation, Picture, Point, Pruner, PruningRule, Rng, Score, Seat, Solution, Solver, SolverKind,
-    Square, Stop, Turn, WeightSet, Weights, WinInOne, Worth, check_conformance, grid_diagram, hash_key,
+    Agent, AgentKind, BuiltInBook, Context, Counter, Counters, Evaluation, Feature, Game, Ink, MoveValue, Outcome,
+    PerfectInformation, Picture, Point, Pruner, PruningRule, Rng, Score, Seat, Square, Stop, Turn, WeightSet, Weights,
+    WinInOne, Worth, check_conformance, grid_diagram, hash_key,
 };
 pub use spec::{Setting, Settings, Value};
 

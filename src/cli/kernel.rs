@@ -14,7 +14,7 @@ pub(super) const EXAMPLE: &str = "Example:\n  plylab kernel install --prefix .ve
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Register this program with Jupyter, as the kernel `plylab`
+    /// Register this program with Jupyter as a kernel
     #[command(after_help = EXAMPLE)]
     Install {
         /// Register it in this Python environment [default: for you, in your Jupyter folder]
@@ -39,8 +39,9 @@ pub(super) fn run(command: &Command, registry: &Registry, stop: &Stop) -> Result
     match command {
         Command::Install { prefix, lab } => {
             let location = prefix.as_deref().map_or(Location::User, Location::Prefix);
-            let path = kernel::install(&location, &flags_to_pass_on(&lab.lab(registry, stop, &monitor)?.dir))?;
-            print(&format!("Wrote {}. Start Jupyter, and choose the kernel `plylab`.\n", path.display()))
+            let name = kernel::kernel_name(registry);
+            let path = kernel::install(&name, &location, &flags_to_pass_on(&lab.lab(registry, stop, &monitor)?.dir))?;
+            print(&format!("Wrote {}. Start Jupyter, and choose the kernel `{name}`.\n", path.display()))
         }
         Command::Serve { connection, lab } => {
             let mut lab = lab.lab(registry, stop, &monitor)?;

@@ -83,7 +83,7 @@ impl Fields {
             let Some(name) = known.iter().find(|name| field.is(name)) else {
                 let help =
                     match ["threads", "dir", "force", "quiet", "strict", "cluster"].iter().any(|flag| field.is(flag)) {
-                        true => format!("it does not change the results, so it is a flag: plylab run --{key}"),
+                        true => format!("it does not change the results, so it is a flag: `plylab run --{key}`"),
                         false => did_you_mean(key.text(), known),
                     };
                 return Err(key.error(format!("`{key}` is not a key of `{}` cells", self.kind.word())).with_help(help));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::source::Part;
 use super::{Finished, Graph, Notebook, Session};
+use crate::arena::{Build, Registry, program_name};
 use crate::input::{Cell, Error, Input, Result, Table};
 use crate::report::page::{CellResult, Output, Page, Provenance, Section};
 use crate::report::{counted, to_csv};
@@ -101,13 +102,19 @@ pub(crate) fn run(
     let cells = cell_table(wanted());
     let (notice, manifest) = (options.notice(all.len() - finished.len()), manifest(notebook, options, lab));
     export.write(Folder::Data, "cells.csv", to_csv(&cell_table(finished.iter())).as_bytes())?;
-    let page = page(notebook, finished, notice.clone(), &manifest);
+    let page = page(notebook, finished, notice.clone(), &manifest, kernel_name(lab.registry));
     export.write(Folder::Reports, "index.html", page.to_html().as_bytes())?;
     export.write(Folder::Reports, "README.md", page.to_markdown().as_bytes())?;
     export.write(Folder::Reports, &format!("{}.ipynb", notebook.name.text()), page.to_ipynb().as_bytes())?;
     export.publish(manifest)?;
     let (data, page) = (export.folder(Folder::Data).into(), export.folder(Folder::Reports).join("index.html"));
     Ok(Published { cells, decision, notice, data, page })
+}
+
+/// A program with games or agents of its own has a kernel of its own, under a name that Jupyter allows.
+pub(crate) fn kernel_name(registry: &Registry) -> String {
+    let name = if registry.build() == Build::Stock { "plylab" } else { program_name() };
+    name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c), "-")
 }
 
 fn claim(store: &Store, name: &StudyName, lab: &Lab) -> Result<Export> {
@@ -126,6 +133,7 @@ fn claim(store: &Store, name: &StudyName, lab: &Lab) -> Result<Export> {
 
 fn manifest(notebook: &Notebook, options: &RunOptions, lab: &Lab) -> Manifest {
     let mut outline = Outline::new(STUDY, notebook.title.clone(), "", 0);
+    outline.set_build(lab.registry.build());
     outline.set("notebook", from_dir(&notebook.path, &lab.dir));
     outline.set("set", options.changes.iter().map(Input::text).collect::<Vec<_>>());
     outline.set("games", options.games);
@@ -160,7 +168,13 @@ fn cell_table<'a>(cells: impl Iterator<Item = &'a Finished>) -> Table {
     table
 }
 
-fn page(notebook: &Notebook, finished: Vec<Finished>, notice: Option<String>, manifest: &Manifest) -> Page {
+fn page(
+    notebook: &Notebook,
+    finished: Vec<Finished>,
+    notice: Option<String>,
+    manifest: &Manifest,
+    kernel: String,
+) -> Page {
     let seeds = finished.iter().filter_map(|cell| Some((cell.shown.name.clone(), cell.seed?))).collect();
     let mut by_name: HashMap<String, CellResult> =
         finished.into_iter().map(|cell| (cell.shown.name.clone(), cell.shown)).collect();
@@ -181,5 +195,5 @@ fn page(notebook: &Notebook, finished: Vec<Finished>, notice: Option<String>, ma
         Path::new("../..").join(source.with_file_name("")).join("").display().to_string().replace('\\', "/");
     let (version, build, command) = (manifest.plylab.clone(), manifest.build.clone(), manifest.command.clone());
     let (title, sections) = (notebook.title.clone(), notebook.parts.iter().map(section).collect());
-    Page { title, notice, sections, to_source, provenance: Provenance { version, build, command, seeds } }
+    Page { title, notice, sections, to_source, kernel, provenance: Provenance { version, build, command, seeds } }
 }

@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::arena::Registry;
+use crate::arena::{Registry, program_name};
 use crate::input::{Error, Input, Result};
 use crate::store::StudyName;
 
@@ -22,6 +22,7 @@ pub(crate) fn write_starter(name: &Input, game: &Input, dir: &Path, registry: &R
     let path = folder.join(format!("{}.md", stem.text()));
     let text =
         TEMPLATE.replace("\"GAME\"", &toml::Value::from(game.text()).to_string()).replace("NOTEBOOK", stem.text());
+    let text = text.replace("`plylab ", &format!("`{} ", program_name()));
     let write = || {
         std::fs::create_dir_all(&folder)?;
         let mut file = tempfile::Builder::new().make_in(&folder, |path| std::fs::File::create_new(path))?;

@@ -132,7 +132,7 @@ impl<G: Game> AgentKind<G> {
 
     /// The book is not asked first. The agent reads `book` and `book_plies`, and calls [`Game::book_moves`] when it
     /// sees fit.
-    pub fn asking_book_itself(mut self) -> Self {
+    pub(crate) fn asking_book_itself(mut self) -> Self {
         self.asks_book_itself = true;
         self
     }

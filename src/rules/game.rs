@@ -200,6 +200,7 @@ pub trait Game: Sized + Send + Sync + 'static {
     fn count(&self, _before: &Self::State, _mv: Self::Move, _counters: &mut Counters) {}
 
     /// What `solve`, `audit` and `perfect` use, if the game has two seats and no chance. The default suits any game.
+    #[doc(hidden)]
     fn solver(&self) -> SolverKind<Self> {
         SolverKind::generic()
     }

@@ -38,7 +38,6 @@ pub use picture::{Ink, Picture, Point};
 pub use pruning::{Pruner, PruningRule};
 pub use random::Rng;
 pub(crate) use random::mix;
-pub(crate) use solver::{Bracket, SolverInfo, why_unsolvable};
-pub use solver::{Effort, Fate, Solution, Solver, SolverKind};
+pub(crate) use solver::{Bracket, Effort, Fate, Solution, Solver, SolverInfo, SolverKind, why_unsolvable};
 pub(crate) use turn::{MAX_SEATS, PLY_LIMIT};
 pub use turn::{Outcome, Score, Seat, Turn};

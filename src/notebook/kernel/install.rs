@@ -13,8 +13,8 @@ pub(crate) enum Location<'a> {
     Prefix(&'a Path),
 }
 
-/// Registers this program as the kernel `plylab`, with `arguments` after its own. Gives the file that it wrote.
-pub(crate) fn install(location: &Location, arguments: &[String]) -> Result<PathBuf> {
+/// Registers this program as the kernel `name`, with `arguments` after its own. Gives the file that it wrote.
+pub(crate) fn install(name: &str, location: &Location, arguments: &[String]) -> Result<PathBuf> {
     let data = match location {
         Location::User => {
             user_folder().ok_or_else(|| Error::failed("cannot find your Jupyter folder").with_help("give --prefix"))?
@@ -26,11 +26,11 @@ pub(crate) fn install(location: &Location, arguments: &[String]) -> Result<PathB
     let own = [&*program.to_string_lossy(), "kernel", "serve", "{connection_file}"].map(String::from);
     let spec = json!({
         "argv": ([&own, arguments].concat()),
-        "display_name": "plylab",
+        "display_name": name,
         "language": "toml",
         "interrupt_mode": "message",
     });
-    let folder = data.join("kernels").join("plylab");
+    let folder = data.join("kernels").join(name);
     let (path, partial) = (folder.join("kernel.json"), folder.join("kernel.json.partial"));
     let write = || {
         std::fs::create_dir_all(&folder)?;

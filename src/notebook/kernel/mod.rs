@@ -9,5 +9,6 @@ mod monitor;
 mod server;
 mod wire;
 
+pub(crate) use super::publish::kernel_name;
 pub(crate) use install::{Location, install};
 pub(crate) use server::serve;

@@ -29,7 +29,7 @@ impl Page {
         }
         cells.add_markdown(&markdown::provenance(&self.provenance));
         let metadata = json!({
-            "kernelspec": { "display_name": "plylab", "language": "toml", "name": "plylab" },
+            "kernelspec": { "display_name": self.kernel, "language": "toml", "name": self.kernel },
             "language_info": { "file_extension": ".toml", "mimetype": "application/toml", "name": "toml" },
         });
         format!("{:#}\n", json!({ "cells": cells.all, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5 }))

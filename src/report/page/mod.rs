@@ -23,6 +23,8 @@ pub(crate) struct Page {
     pub sections: Vec<Section>,
     /// Leads from the page's folder to the one where the prose's relative links start. Empty, or ending in `/`.
     pub to_source: String,
+    /// The Jupyter kernel that runs its cells.
+    pub kernel: String,
     pub provenance: Provenance,
 }
 

@@ -11,7 +11,7 @@ use super::{Game, Outcome, Seat, Stop, Turn};
 
 /// How a game ends for one seat if both play perfectly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub(crate) enum Fate {
     /// It scores less than the other seat.
     Loss,
     /// They score the same.
@@ -44,7 +44,7 @@ impl Fate {
 
 /// The truth about a position, for the seat to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Solution<M> {
+pub(crate) struct Solution<M> {
     pub(crate) fate: Fate,
     pub(crate) plies: Option<u32>,
     pub(crate) best: M,
@@ -59,7 +59,7 @@ impl<M> Solution<M> {
 
 /// Counts a solver's nodes against its budget, and watches the stop flag.
 #[derive(Debug)]
-pub struct Effort {
+pub(crate) struct Effort {
     nodes: u64,
     limit: u64,
     next_look: u64,
@@ -115,7 +115,7 @@ impl Effort {
 }
 
 /// Proves what positions are worth. It is asked only where a seat is to move, and `None` always means "unknown".
-pub trait Solver<G: Game>: Send {
+pub(crate) trait Solver<G: Game>: Send {
     /// Forgets all that it has found, so that its next answer and node count depend on the position alone.
     fn forget(&mut self);
 
@@ -152,7 +152,7 @@ pub(crate) struct SolverInfo {
     pub finds_only_wins: bool,
 }
 
-/// The answer of [`Game::solver`].
+/// The answer of [`Game::solver`]. It is not exported, which keeps that method to the built-in games.
 pub struct SolverKind<G: Game> {
     pub(crate) info: SolverInfo,
     pub(crate) build: fn(usize) -> Box<dyn Solver<G>>,
@@ -160,7 +160,7 @@ pub struct SolverKind<G: Game> {
 
 impl<G: Game> SolverKind<G> {
     /// The solver that `build` makes, given the most bytes that it may hold.
-    pub fn new(build: fn(usize) -> Box<dyn Solver<G>>) -> Self {
+    pub(crate) fn new(build: fn(usize) -> Box<dyn Solver<G>>) -> Self {
         let budgets = SolverBudgets { audit: 200_000, play: 2_000_000, solve: 20_000_000 };
         Self { info: SolverInfo { budgets, finds_only_wins: false }, build }
     }
@@ -170,13 +170,13 @@ impl<G: Game> SolverKind<G> {
     }
 
     /// Sets the default nodes for one question of an audit, for one move of `perfect`, and for `solve`.
-    pub fn with_budgets(mut self, audit: u64, play: u64, solve: u64) -> Self {
+    pub(crate) fn with_budgets(mut self, audit: u64, play: u64, solve: u64) -> Self {
         self.info.budgets = SolverBudgets { audit, play, solve };
         self
     }
 
     /// The solver finds some forced wins, not always the shortest, and never proves that there is none.
-    pub fn finding_only_wins(mut self) -> Self {
+    pub(crate) fn finding_only_wins(mut self) -> Self {
         self.info.finds_only_wins = true;
         self
     }

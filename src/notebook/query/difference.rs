@@ -122,7 +122,7 @@ impl Difference {
         if let Some(Estimate { value, low, high }) = paired(own, other, is_sign_enough, lab)? {
             let [value, from, to] = [value, low, high].map(points);
             let sentence =
-                format!("Round by round, the first score leads by {value} points (95% interval {from} to {to}).");
+                format!("Round by round, the difference in score is {value} points (95% interval {from} to {to}).");
             return Ok(Self { low, high, sentence: Some(sentence) });
         }
         let ([own_low, own_high], [other_low, other_high]) = (own.range(), other.range());

@@ -20,7 +20,7 @@ pub(super) fn format_of(column: &str, mut values: impl Iterator<Item = f64>) -> 
         // A short number is likelier a setting than a measurement, and rounding it would misquote it.
         _ => |value| {
             Some(value.to_string())
-                .filter(|text| text.len() <= 4 || (text.len() <= 6 && value.abs() < 10.0))
+                .filter(|text| text.len() <= 4 || (text.len() == 5 && value.abs() < 10.0))
                 .unwrap_or_else(|| significant(value))
         },
     }

@@ -67,12 +67,19 @@ def mcts(bench: Bench) -> None:
         run, games = bench.games(self_play(game, f"mcts:sims={SIMULATIONS}", count, 0))
         return nodes(games) / run.cpu_seconds
 
-    def board_game(count: int) -> float:
+    def board_game(count: int) -> list[float]:
+        """Simulations and moves."""
         run = timed([program, str(SIMULATIONS)], "\n" * count)
-        return int(run.output) / run.cpu_seconds
+        return [int(work) / run.cpu_seconds for work in run.output.split()]
+
+    # The peer stops once it has proved the result, and so skips the cheapest simulations. Counting moves credits that.
+    def moves() -> Rates:
+        run, games = bench.games(self_play("connect4", f"mcts:sims={SIMULATIONS}", 200, 0))
+        return sum(int(game["plies"]) for game in games) / run.cpu_seconds, board_game(100)[1]
 
     work = "Connect Four MCTS, simulations"
-    race(bench, work, "board-game", lambda: (ours("connect4", 200), board_game(100)))
+    race(bench, work, "board-game", lambda: (ours("connect4", 200), board_game(100)[0]))
+    race(bench, "Connect Four MCTS, moves", "board-game", moves)
     race(bench, work, "OpenSpiel", lambda: (ours("connect4", 200), openspiel("connect_four", 8, SIMULATIONS)))
     race(
         bench,

@@ -10,8 +10,9 @@ THREADED = {
     "match of random games": "match connect4 random random --games 5000000 --opening-plies 0",
     "sweep": "sweep connect4 alphabeta:depth=6 --vary w.centre=0,1,2,3 --games 1000",
     "sweep, uneven": "sweep connect4 mcts --vary sims=10,3000,30,1000 --against random --games 600",
-    "tune": "tune connect4 alphabeta:depth=6 --games 8000",
-    "tune, uneven": "tune connect4 greedy --against random --against alphabeta:depth=6 --games 24000",
+    "tune": "tune connect4 alphabeta:depth=7 --games 10000",
+    "tune of quick games": "tune connect4 alphabeta:depth=4 --games 10000",
+    "tune, uneven": "tune connect4 greedy --against random --against alphabeta:depth=8 --games 16000",
 }
 MANY_GAMES = 10_000_000
 MEGABYTE = 1_000_000

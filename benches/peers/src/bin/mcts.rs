@@ -1,7 +1,7 @@
 //! Connect Four self-play by the `board-game` crate's MCTS: `mcts SIMULATIONS < OPENINGS`.
 //!
 //! Each line of input is one game's opening, as columns from 1 to 7. It prints the simulations that it ran, which are
-//! fewer than asked for wherever it proves the result.
+//! fewer than asked for wherever it proves the result, and then the moves that it made.
 
 use board_game::ai::mcts::mcts_build_tree;
 use board_game::board::Board;
@@ -14,7 +14,7 @@ const EXPLORATION: f32 = 0.7;
 
 fn main() {
     let budget: u64 = std::env::args().nth(1).unwrap().parse().unwrap();
-    let (mut rng, mut simulations) = (SmallRng::seed_from_u64(1), 0);
+    let (mut rng, mut simulations, mut moves) = (SmallRng::seed_from_u64(1), 0, 0);
     for opening in std::io::stdin().lines() {
         let mut board = Connect4::default();
         for column in opening.unwrap().split_whitespace() {
@@ -22,9 +22,9 @@ fn main() {
         }
         while !board.is_done() {
             let tree = mcts_build_tree(&board, budget, EXPLORATION, &mut rng);
-            simulations += tree[0].visits;
+            (simulations, moves) = (simulations + tree[0].visits, moves + 1);
             board.play(tree.best_move()).unwrap();
         }
     }
-    println!("{simulations}");
+    println!("{simulations} {moves}");
 }

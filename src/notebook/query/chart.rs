@@ -144,6 +144,8 @@ impl ChartQuery {
         })?;
         let rough =
             (most / MOST_BINS - least / MOST_BINS).max(if is_whole || least >= most { 1.0 } else { f64::MIN_POSITIVE });
+        // Narrower bins could not be told apart at this distance from 0.
+        let rough = if least <= most { rough.max(least.abs().max(most.abs()) * 1e-12) } else { rough };
         let decade = 10f64.powf(rough.log10().floor());
         let width = [1.0, 2.0, 5.0]
             .into_iter()
@@ -157,10 +159,12 @@ impl ChartQuery {
                 counts.push((series, Default::default()));
             }
             if let Some((_, bins)) = counts.get_mut(place) {
-                *bins.entry((value / width).floor() as i64).or_default() += 1;
+                // 0.3 / 0.1 falls just short of 3.
+                *bins.entry((value / width + 1e-9).floor() as i64).or_default() += 1;
             }
         })?;
-        let middle = |bin: i64| (bin as f64 + 0.5) * width - if is_whole { 0.5 } else { 0.0 };
+        let middle =
+            |bin: i64| ((bin as f64 + 0.5) * width - if is_whole { 0.5 } else { 0.0 }).clamp(f64::MIN, f64::MAX);
         let points = counts.iter().flat_map(|(series, bins)| {
             bins.iter().map(|(&bin, &rows)| Point {
                 series: series.clone(),
@@ -178,7 +182,11 @@ impl ChartQuery {
             if is_named { distinct(points.iter().map(|point| &point.x), &self.x.0, warnings) } else { Vec::new() };
         let position =
             |x: &Cell| if is_named { names.iter().position(|name| *name == x).map(|at| at as f64) } else { x.number() };
-        let shown = |cell: &Cell| if *cell == Cell::Empty { "n/a".into() } else { cell.to_string() };
+        let shown = |cell: &Cell| match *cell {
+            Cell::Empty => "n/a".into(),
+            Cell::Real(value) if value != 0.0 && !(1e-6..1e16).contains(&value.abs()) => format!("{value:e}"),
+            _ => cell.to_string(),
+        };
         let mut series = Vec::new();
         for value in distinct(points.iter().map(|point| &point.series), self.by_name(), warnings) {
             let mark = |point: &Point| {

@@ -13,6 +13,8 @@ use super::palette::PAPER;
 
 pub(super) const WIDTH: f64 = 1600.0;
 pub(super) const MARGIN: f64 = 40.0;
+/// More never fit on a line, so they are not measured.
+const MOST_LETTERS: usize = 300;
 const FONT_FAMILY: &str = "DejaVu Sans";
 
 pub(super) type Xy = (f64, f64);
@@ -48,7 +50,13 @@ impl Type {
     }
 
     pub fn width(self, text: &str) -> f64 {
-        self.font().box_size(text).map_or(0.0, |(width, _)| f64::from(width))
+        self.font()
+            .box_size(&text.chars().take(MOST_LETTERS).collect::<String>())
+            .map_or(0.0, |(width, _)| f64::from(width))
+    }
+
+    fn fits(self, text: &str, room: f64) -> bool {
+        text.chars().nth(MOST_LETTERS).is_none() && self.width(text) <= room
     }
 
     /// `text` with its middle cut out if it is wider than `room`. Labels tend to differ at their ends.
@@ -58,10 +66,12 @@ impl Type {
             let (head, tail) = (&letters[..kept / 2], &letters[letters.len() - kept.div_ceil(2)..]);
             head.iter().chain(&['…']).chain(tail).collect::<String>()
         };
-        if letters.len() <= 300 && self.width(text) <= room {
+        if self.fits(text, room) {
             return text.into();
         }
-        (0..letters.len().min(300)).rev().map(cut).find(|short| self.width(short) <= room).unwrap_or_default()
+        let lengths: Vec<usize> = (0..letters.len().min(MOST_LETTERS)).collect();
+        let fitting = lengths.partition_point(|&kept| self.fits(&cut(kept), room));
+        fitting.checked_sub(1).map(cut).unwrap_or_default()
     }
 
     /// `text` broken at spaces into at most `most` lines.
@@ -70,9 +80,7 @@ impl Type {
         for word in text.split_whitespace() {
             let is_last = lines.len() == most;
             match lines.last_mut() {
-                Some(line) if is_last || self.width(&format!("{line} {word}")) <= room => {
-                    *line = format!("{line} {word}")
-                }
+                Some(line) if is_last || self.fits(&format!("{line} {word}"), room) => line.extend([" ", word]),
                 _ => lines.push(word.into()),
             }
         }
@@ -146,14 +154,14 @@ impl Canvas<'_> {
     }
 
     /// One of five shapes, so that series differ in black and white too. With eight colours, that makes forty looks.
-    pub fn marker(&self, (x, y): Xy, shape: usize, colour: RGBColor) {
+    pub fn marker(&self, (x, y): Xy, shape: usize, colour: RGBColor, zoom: f64) {
         let corners: &[Xy] = match shape % 5 {
-            0 => return drop(self.0.draw(&Circle::new(pixel((x, y)), 8, colour.filled()))),
+            0 => return drop(self.0.draw(&Circle::new(pixel((x, y)), (8.0 * zoom) as u32, colour.filled()))),
             1 => &[(-7.0, -7.0), (7.0, -7.0), (7.0, 7.0), (-7.0, 7.0)],
             2 => &[(0.0, -11.0), (10.0, 7.0), (-10.0, 7.0)],
             3 => &[(0.0, -10.0), (10.0, 0.0), (0.0, 10.0), (-10.0, 0.0)],
             _ => &[(0.0, 11.0), (10.0, -7.0), (-10.0, -7.0)],
         };
-        self.polygon(corners.iter().map(|(dx, dy)| (x + dx, y + dy)), colour.into());
+        self.polygon(corners.iter().map(|(dx, dy)| (x + zoom * dx, y + zoom * dy)), colour.into());
     }
 }

@@ -3,7 +3,8 @@
 use plotters::style::RGBColor;
 
 use super::canvas::{Align, Canvas, MARGIN, Type, WIDTH, Xy};
-use super::palette::{GRID, GUIDE, MUTED, TEXT, series_colour, stack_colour};
+use super::names::fitted;
+use super::palette::{GRID, GUIDE, MUTED, TEXT, bar_colour, series_colour, stack_colour};
 use super::scale::Scale;
 use super::{AxisKind, Chart, Mark, Style};
 
@@ -12,10 +13,13 @@ const SUBTITLE: Type = Type { size: 28.0, colour: MUTED };
 pub(super) const AXIS_LABEL: Type = Type { size: 30.0, colour: TEXT };
 pub(super) const TICK: Type = Type { size: 27.0, colour: TEXT };
 const PLOT_HEIGHT: f64 = 660.0;
-const TALLEST_PLOT: f64 = 2400.0;
+const TALLEST_PLOT: f64 = 2800.0;
 const WIDEST_NAME: f64 = 640.0;
 const SWATCH: f64 = 52.0;
+/// There are no more looks than this.
 const MOST_LEGEND_ENTRIES: usize = 40;
+/// A histogram has room for this many bars, however few it has.
+const FEWEST_BARS: f64 = 5.0;
 
 /// The title and subtitle, broken into lines.
 pub(super) struct Heading(Vec<(String, Type)>);
@@ -53,7 +57,7 @@ pub(super) struct Plot {
 impl Plot {
     /// The room that the names down the side take, with their axis label.
     pub fn left_edge(names: &[(f64, String)], label: &str) -> f64 {
-        let widest = names.iter().map(|(_, name)| TICK.width(name).min(WIDEST_NAME)).fold(0.0, f64::max);
+        let widest = fitted_ticks(names, 1, WIDEST_NAME).map(|(_, name)| TICK.width(&name)).fold(0.0, f64::max);
         MARGIN + if label.is_empty() { 0.0 } else { AXIS_LABEL.line_height() + 14.0 } + widest + 16.0
     }
 
@@ -67,14 +71,16 @@ impl Plot {
         let spacing = |ticks: &[(f64, String)]| {
             ticks.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()).fold(WIDTH / 3.0, f64::min).max(0.01)
         };
-        let widest = across.0.iter().map(|(_, text)| TICK.width(text)).fold(0.0, f64::max).min(190.0);
+        // A name may be shortened to make room for the next, but a number would then read as another.
+        let is_number = |text: &str| text.replace('−', "-").replace(',', "").parse::<f64>().is_ok();
+        let room = |text: &str| TICK.width(text).min(if is_number(text) { WIDTH / 3.0 } else { 190.0 });
+        let widest = across.0.iter().map(|(_, text)| room(text)).fold(0.0, f64::max);
         let stride = ((widest + 14.0) / spacing(across.0)).ceil();
-        for (x, text) in across.0.iter().step_by(stride as usize) {
-            let text = TICK.shortened(text, stride * spacing(across.0) - 14.0);
+        for (x, text) in fitted_ticks(across.0, stride as usize, stride * spacing(across.0) - 14.0) {
             canvas.text(&text, (x.min(WIDTH - 6.0 - TICK.width(&text) / 2.0), self.bottom + 30.0), TICK, Align::Middle);
         }
-        for (y, text) in down.0.iter().step_by((TICK.size / spacing(down.0)).ceil() as usize) {
-            canvas.text(&TICK.shortened(text, WIDEST_NAME), (self.left - 16.0, *y), TICK, Align::End);
+        for (y, text) in fitted_ticks(down.0, 1, WIDEST_NAME).step_by((TICK.size / spacing(down.0)).ceil() as usize) {
+            canvas.text(&text, (self.left - 16.0, y), TICK, Align::End);
         }
         let middle = ((self.left + self.right) / 2.0, (self.top + self.bottom) / 2.0);
         let room = 2.0 * (WIDTH - middle.0).min(middle.0) - 20.0;
@@ -82,6 +88,13 @@ impl Plot {
         let upright = AXIS_LABEL.shortened(down.1, self.bottom - self.top + 50.0);
         canvas.text(&upright, (MARGIN + AXIS_LABEL.line_height() / 2.0, middle.1), AXIS_LABEL, Align::Upright);
     }
+}
+
+/// Every `stride`th tick, with its text within `room`.
+fn fitted_ticks(ticks: &[(f64, String)], stride: usize, room: f64) -> impl Iterator<Item = (f64, String)> {
+    let (places, names): (Vec<f64>, Vec<&str>) =
+        ticks.iter().step_by(stride).map(|(at, name)| (*at, name.as_str())).unzip();
+    places.into_iter().zip(fitted(&names, TICK, room))
 }
 
 /// A series as it will be drawn.
@@ -114,6 +127,7 @@ fn layers(chart: &Chart) -> Vec<Layer<'_>> {
         let colour = match series.style {
             Style::Guide => GUIDE,
             Style::Stacked(_) => stack_colour(index, chart.series.len()),
+            Style::Bars => bar_colour(index),
             _ => series_colour(index),
         };
         layers.push(Layer { name: &series.name, style: series.style, colour, index, marks });
@@ -129,8 +143,8 @@ pub(super) struct Frame<'a> {
     heading: Heading,
     positions: Scale,
     values: Scale,
-    /// Each entry's layer, text and place.
-    legend: Vec<(usize, String, Xy)>,
+    /// Each entry's layer, text and place. One without a layer counts those that are left out.
+    legend: Vec<(Option<usize>, String, Xy)>,
 }
 
 impl<'a> Frame<'a> {
@@ -196,7 +210,8 @@ impl<'a> Frame<'a> {
 
     fn draw_legend(&self, canvas: &Canvas) {
         for (layer, text, (x, y)) in &self.legend {
-            let (layer, x, y) = (&self.layers[*layer], *x, *y);
+            canvas.text(text, (x + SWATCH, *y), TICK, Align::Start);
+            let (Some(layer), x, y) = (layer.map(|index| &self.layers[index]), *x, *y) else { continue };
             match layer.style {
                 Style::Stacked(_) | Style::Bars => {
                     canvas.rectangle((x + 10.0, y - 12.0), (x + 40.0, y + 12.0), layer.colour)
@@ -205,9 +220,8 @@ impl<'a> Frame<'a> {
                 Style::Joined | Style::Band | Style::Guide => canvas.line(&[(x, y), (x + 40.0, y)], layer.colour, 4),
             }
             if matches!(layer.style, Style::Points | Style::Joined) {
-                canvas.marker((x + 20.0, y), layer.index, layer.colour);
+                canvas.marker((x + 20.0, y), layer.index, layer.colour, 1.0);
             }
-            canvas.text(text, (x + SWATCH, y), TICK, Align::Start);
         }
     }
 }
@@ -218,8 +232,7 @@ fn scales(chart: &Chart, layers: &[Layer]) -> (Scale, Scale) {
     values.extend(has_bars.then_some(0.0));
     for layer in layers {
         for (index, mark) in layer.marks.iter().enumerate() {
-            let reach = if let Style::Stacked(thickness) = layer.style { (thickness / 2.0).floor() } else { 0.0 };
-            positions.extend([mark.position - reach, mark.position + reach]);
+            positions.push(mark.position);
             // A running estimate starts out very wide, and would flatten the part that matters.
             if layer.style != Style::Band || index >= layer.marks.len() / 20 {
                 values.extend(mark.interval.into_iter().flat_map(<[f64; 2]>::from));
@@ -228,18 +241,30 @@ fn scales(chart: &Chart, layers: &[Layer]) -> (Scale, Scale) {
         }
     }
     let value_ticks = if chart.is_sideways { 7 } else { 9 };
-    (
-        Scale::new(&chart.positions.kind, &positions, 10, false),
-        Scale::new(&chart.values.kind, &values, value_ticks, has_bars),
-    )
+    let thickness = |layer: &Layer| if let Style::Stacked(thickness) = layer.style { thickness } else { 0.0 };
+    let thickness = layers.iter().map(thickness).fold(0.0, f64::max);
+    let span = positions.iter().copied().fold(f64::MIN, f64::max) - positions.iter().copied().fold(f64::MAX, f64::min);
+    let reach = (FEWEST_BARS * thickness - span.max(0.0)).max(thickness) / 2.0;
+    let mut scales = (
+        Scale::new(&chart.positions.kind, &positions, reach, 10, false),
+        Scale::new(&chart.values.kind, &values, 0.0, value_ticks, has_bars),
+    );
+    if positions.is_empty() {
+        (scales.0.ticks, scales.1.ticks) = (Vec::new(), Vec::new());
+    }
+    scales
 }
 
 /// Entries flow in rows under the plot, in columns of equal width when they need more than one row.
-fn lay_out_legend(layers: &[Layer], plot: Plot) -> Vec<(usize, String, Xy)> {
+fn lay_out_legend(layers: &[Layer], plot: Plot) -> Vec<(Option<usize>, String, Xy)> {
     let room = WIDTH - 2.0 * MARGIN;
-    let named = layers.iter().enumerate().filter(|(_, layer)| !layer.name.is_empty()).take(MOST_LEGEND_ENTRIES);
-    let entries: Vec<(usize, String)> =
-        named.map(|(index, layer)| (index, TICK.shortened(layer.name, room - SWATCH - 30.0))).collect();
+    let named = layers.iter().enumerate().filter(|(_, layer)| !layer.name.is_empty());
+    let (shown, names): (Vec<Option<usize>>, Vec<&str>) =
+        named.clone().take(MOST_LEGEND_ENTRIES).map(|(index, layer)| (Some(index), layer.name)).unzip();
+    let more =
+        Some(named.count() - shown.len()).filter(|&more| more > 0).map(|more| (None, format!("and {more} more")));
+    let entries: Vec<(Option<usize>, String)> =
+        shown.into_iter().zip(fitted(&names, TICK, room - SWATCH - 30.0)).chain(more).collect();
     let widths: Vec<f64> = entries.iter().map(|(_, text)| SWATCH + TICK.width(text) + 30.0).collect();
     let (total, widest) = (widths.iter().sum::<f64>(), widths.iter().copied().fold(0.0, f64::max));
     let is_one_row = total <= room;

@@ -12,7 +12,7 @@ const COLOUR_BAR_WIDTH: f64 = 640.0;
 pub(super) fn draw(chart: &Chart) -> String {
     let columns = if let AxisKind::Names(names) = &chart.positions.kind { &names[..] } else { &[] };
     let heading = Heading::of(chart);
-    let cell_height = (2000.0 / chart.series.len() as f64).min(104.0);
+    let cell_height = (2800.0 / chart.series.len() as f64).min(104.0);
     let row_middle = |row: usize| heading.bottom() + (row as f64 + 0.5) * cell_height;
     let rows: Vec<(f64, String)> =
         chart.series.iter().enumerate().map(|(row, series)| (row_middle(row), series.name.clone())).collect();
@@ -87,19 +87,22 @@ impl Shades {
     fn of(chart: &Chart) -> Self {
         let values =
             || chart.series.iter().flat_map(|series| &series.marks).map(|mark| mark.value).chain(chart.reference);
-        let finite = || values().filter(|value| value.is_finite()).map(|value| value.clamp(-1e300, 1e300));
+        let finite = || values().filter(|value| value.is_finite());
         let (low, high) = (finite().reduce(f64::min).unwrap_or(0.0), finite().reduce(f64::max).unwrap_or(0.0));
         Self { neutral: chart.reference.unwrap_or(low), low, high }
     }
 
     fn colour(&self, value: f64) -> plotters::style::RGBColor {
-        diverging((value - self.neutral) / (self.high - self.neutral).max(self.neutral - self.low).max(1e-300))
+        // Halved, so that the widest range is still finite.
+        let [value, neutral, low, high] =
+            [value.clamp(self.low, self.high), self.neutral, self.low, self.high].map(|whole| whole / 2.0);
+        diverging((value - neutral) / (high - neutral).max(neutral - low).max(f64::MIN_POSITIVE))
     }
 
     fn draw_bar(&self, canvas: &Canvas, chart: &Chart, middle: f64, top: f64) {
         const STEPS: u32 = 64;
         let kind = if chart.values.kind == AxisKind::Percent { AxisKind::Percent } else { AxisKind::Linear };
-        let scale = Scale::new(&kind, &[self.low, self.high], 5, false);
+        let scale = Scale::new(&kind, &[self.low, self.high], 0.0, 5, false);
         let x = |fraction: f64| middle + (fraction - 0.5) * COLOUR_BAR_WIDTH;
         for step in 0..STEPS {
             let (from, to) = (f64::from(step) / f64::from(STEPS), f64::from(step + 1) / f64::from(STEPS));

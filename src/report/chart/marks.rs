@@ -1,5 +1,7 @@
 //! The data itself: points, lines, bands, bars and their labels.
 
+use std::collections::HashMap;
+
 use plotters::style::{Color, RGBColor};
 
 use super::canvas::{Align, Canvas, Type, Xy};
@@ -13,11 +15,12 @@ const NOTE: Type = Type { size: 23.0, colour: TEXT };
 type Area = [f64; 4];
 
 pub(super) fn draw(canvas: &Canvas, frame: &Frame) {
-    let mut painter = Painter { canvas, frame, taken: Vec::new(), notes: Vec::new() };
+    let mut painter = Painter { canvas, frame, taken: Vec::new(), notes: Vec::new(), markers: Vec::new() };
     let (guides, data): (Vec<&Layer>, Vec<&Layer>) = frame.layers.iter().partition(|layer| layer.style == Style::Guide);
     for layer in guides.into_iter().chain(data.iter().copied()) {
         painter.layer(layer, data.len());
     }
+    painter.draw_markers();
     painter.write_notes();
 }
 
@@ -27,6 +30,7 @@ struct Painter<'a, 'svg> {
     /// What a label must not cover.
     taken: Vec<Area>,
     notes: Vec<(Xy, &'a str)>,
+    markers: Vec<(Xy, &'a Layer<'a>)>,
 }
 
 impl<'a> Painter<'a, '_> {
@@ -96,13 +100,25 @@ impl<'a> Painter<'a, '_> {
         }
     }
 
-    fn point(&mut self, layer: &Layer, mark: &'a Mark, shift: f64) {
+    fn point(&mut self, layer: &'a Layer, mark: &'a Mark, shift: f64) {
         let (x, y) = self.frame.place(mark.position + shift, mark.value);
         self.whisker(mark, mark.position + shift, layer.colour);
-        self.canvas.marker((x, y), layer.index, layer.colour);
+        self.markers.push(((x, y), layer));
         self.taken.push([x - 10.0, y - 10.0, x + 10.0, y + 10.0]);
         if !mark.label.is_empty() {
             self.notes.push(((x, y), &mark.label));
+        }
+    }
+
+    /// A marker that those of later series would hide is made larger, so that it shows around them.
+    fn draw_markers(&self) {
+        let spot = |(x, y): Xy| (x.round() as i32, y.round() as i32);
+        let mut series_at = HashMap::<_, Vec<usize>>::new();
+        self.markers.iter().for_each(|&(at, layer)| series_at.entry(spot(at)).or_default().push(layer.index));
+        series_at.values_mut().for_each(Vec::dedup);
+        for &(at, layer) in &self.markers {
+            let above = series_at[&spot(at)].iter().filter(|&&index| index > layer.index).count();
+            self.canvas.marker(at, layer.index, layer.colour, 1.0 + 0.7 * above.min(3) as f64);
         }
     }
 

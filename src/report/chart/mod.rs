@@ -7,6 +7,7 @@ mod canvas;
 mod frame;
 mod heatmap;
 mod marks;
+mod names;
 mod palette;
 mod png;
 mod scale;

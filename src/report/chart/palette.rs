@@ -24,9 +24,18 @@ pub(super) fn series_colour(index: usize) -> RGBColor {
     SERIES[index % SERIES.len()]
 }
 
+/// Bars have no shapes to tell them apart, so each further eight are lighter or darker.
+pub(super) fn bar_colour(index: usize) -> RGBColor {
+    let (towards, share) =
+        [(0.0, 0.0), (255.0, 0.45), (0.0, 0.35), (255.0, 0.72), (0.0, 0.62)][index / SERIES.len() % 5];
+    let RGBColor(red, green, blue) = series_colour(index);
+    let blend = |from: u8| (f64::from(from) + (towards - f64::from(from)) * share).round() as u8;
+    RGBColor(blend(red), blend(green), blend(blue))
+}
+
 /// Three stacked series are wins, draws and losses, so the middle one is neutral.
 pub(super) fn stack_colour(index: usize, count: usize) -> RGBColor {
-    if count == 3 { [SERIES[0], RGBColor(0xc4, 0xc9, 0xcf), SERIES[1]][index] } else { series_colour(index) }
+    if count == 3 { [SERIES[0], RGBColor(0xc4, 0xc9, 0xcf), SERIES[1]][index] } else { bar_colour(index) }
 }
 
 /// From orange at −1, through nearly white, to blue at 1.

@@ -3,14 +3,16 @@
 use super::AxisKind;
 use crate::report::{count, significant};
 
-/// Larger values are drawn at this one, which keeps every sum and difference finite.
-const LARGEST: f64 = 1e300;
+/// Values beyond this are worked with in units of [`HUGE_UNIT`], which keeps every sum and difference finite.
+const HUGE: f64 = 1e300;
+const HUGE_UNIT: f64 = 1e10;
 
 #[derive(Clone, Debug)]
 pub(super) struct Scale {
     /// The ends, as logarithms on a log axis.
     low: f64,
     high: f64,
+    unit: f64,
     is_log: bool,
     pub ticks: Vec<(f64, String)>,
 }
@@ -22,20 +24,24 @@ impl AxisKind {
 }
 
 impl Scale {
-    /// A scale that holds all of `data`, with about `tick_count` ticks. Bars stand on 0, so `is_grounded` pads nothing
-    /// beyond it.
-    pub fn new(kind: &AxisKind, data: &[f64], tick_count: usize, is_grounded: bool) -> Self {
+    /// A scale that holds all of `data` and `reach` to either side, with about `tick_count` ticks. Bars stand on 0, so
+    /// `is_grounded` pads nothing beyond it.
+    pub fn new(kind: &AxisKind, data: &[f64], reach: f64, tick_count: usize, is_grounded: bool) -> Self {
         if let AxisKind::Names(names) = kind {
             let ticks = names.iter().enumerate().map(|(index, name)| (index as f64, name.clone())).collect();
-            return Self { low: -0.5, high: names.len().max(1) as f64 - 0.5, is_log: false, ticks };
+            return Self { low: -0.5, high: names.len().max(1) as f64 - 0.5, unit: 1.0, is_log: false, ticks };
         }
-        let mut scale = Self { low: 0.0, high: 1.0, is_log: *kind == AxisKind::Log, ticks: Vec::new() };
+        let is_log = *kind == AxisKind::Log;
+        let is_huge = !is_log && data.iter().any(|value| value.is_finite() && value.abs() > HUGE);
+        let unit = if is_huge { HUGE_UNIT } else { 1.0 };
+        let mut scale = Self { low: 0.0, high: 1.0, unit, is_log, ticks: Vec::new() };
         let shown: Vec<f64> =
             data.iter().filter(|&&value| kind.can_show(value)).map(|&value| scale.flattened(value)).collect();
         if let (Some(low), Some(high)) =
             (shown.iter().copied().reduce(f64::min), shown.iter().copied().reduce(f64::max))
         {
-            let is_flat = high - low <= (1e-9 * high.abs()).max(1e-200);
+            let (low, high) = if is_log { (low, high) } else { (low - reach / unit, high + reach / unit) };
+            let is_flat = high - low <= (1e-13 * high.abs()).max(1e-200);
             let padding = if is_flat { (0.1 * high.abs()).max(0.05) } else { 0.05 * (high - low) };
             scale.low = if is_grounded && low == 0.0 { 0.0 } else { low - padding };
             let is_full = is_grounded && *kind == AxisKind::Percent && (high - 1.0).abs() < 1e-9;
@@ -45,22 +51,23 @@ impl Scale {
         scale.ticks = match kind {
             AxisKind::Log => log_ticks(scale.low, scale.high, tick_count),
             AxisKind::Percent if scale.low > -1.0 && scale.high < 2.0 => {
-                let ticks = linear_ticks(100.0 * scale.low.max(0.0), 100.0 * scale.high.min(1.0), tick_count, false);
+                let ticks =
+                    linear_ticks(100.0 * scale.low.max(0.0), 100.0 * scale.high.min(1.0), tick_count, false, 1.0);
                 ticks.into_iter().map(|(value, text)| (value / 100.0, text + "%")).collect()
             }
-            _ => linear_ticks(scale.low, scale.high, tick_count, is_whole),
+            _ => linear_ticks(scale.low, scale.high, tick_count, is_whole, unit),
         };
         scale
     }
 
     fn flattened(&self, value: f64) -> f64 {
-        let value = value.clamp(-LARGEST, LARGEST);
-        if self.is_log { value.max(1.0 / LARGEST).log10() } else { value }
+        let value = value.clamp(f64::MIN, f64::MAX);
+        if self.is_log { value.max(1.0 / HUGE).log10() } else { value / self.unit }
     }
 
     /// The inverse of [`Self::fraction`] on a scale that is not logarithmic.
     pub fn value_at(&self, fraction: f64) -> f64 {
-        self.low + fraction * (self.high - self.low)
+        ((self.low + fraction * (self.high - self.low)) * self.unit).clamp(f64::MIN, f64::MAX)
     }
 
     /// How far along the axis `value` lies, from 0 to 1.
@@ -69,8 +76,8 @@ impl Scale {
     }
 }
 
-/// Multiples of 1, 2 or 5 times a power of ten.
-fn linear_ticks(low: f64, high: f64, most: usize, is_whole: bool) -> Vec<(f64, String)> {
+/// Multiples of 1, 2 or 5 times a power of ten. The ends are in `unit`s.
+fn linear_ticks(low: f64, high: f64, most: usize, is_whole: bool, unit: f64) -> Vec<(f64, String)> {
     let rough = ((high - low) / most.max(1) as f64).max(if is_whole { 1.0 } else { 1e-290 });
     let power = 10f64.powf(rough.log10().floor());
     let step =
@@ -80,7 +87,7 @@ fn linear_ticks(low: f64, high: f64, most: usize, is_whole: bool) -> Vec<(f64, S
     let label = |value: f64| {
         let sign = if value < 0.0 { "−" } else { "" };
         match value.abs() {
-            0.0 if places > 0 => "0".into(),
+            0.0 => "0".into(),
             size if places > 7 || high.abs().max(low.abs()) >= 1e10 => format!("{sign}{size:.digits$e}"),
             size if places == 0 => format!("{sign}{}", count(size.round() as u64)),
             size => format!("{sign}{size:.places$}"),
@@ -89,13 +96,13 @@ fn linear_ticks(low: f64, high: f64, most: usize, is_whole: bool) -> Vec<(f64, S
     let first = (low / step - 1e-9).ceil();
     let values =
         (0..=most + 1).map(|index| (first + index as f64) * step).take_while(|&value| value <= high + step * 1e-9);
-    values.map(|value| (value, label(value))).collect()
+    values.map(|value| value * unit).filter(|value| value.is_finite()).map(|value| (value, label(value))).collect()
 }
 
 /// Powers of ten, with 2 and 5 times each when there are few.
 fn log_ticks(low: f64, high: f64, most: usize) -> Vec<(f64, String)> {
     if high - low < 1.0 {
-        return linear_ticks(10f64.powf(low), 10f64.powf(high), most.min(5), false);
+        return linear_ticks(10f64.powf(low), 10f64.powf(high).min(f64::MAX), most.min(5), false, 1.0);
     }
     let factors: &[f64] = if (high - low) * 3.0 <= most as f64 { &[1.0, 2.0, 5.0] } else { &[1.0] };
     let stride = ((high - low) / most.max(1) as f64).ceil().max(1.0) as usize;

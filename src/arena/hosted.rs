@@ -99,8 +99,8 @@ impl<G: Game> Hosted<G> {
             seats: game.seats(),
             roles: game.roles().to_vec(),
             has_secrets,
-            opening_plies: game.opening_plies(false),
-            opening_plies_with_book: game.opening_plies(true),
+            opening_plies: if has_secrets { 0 } else { game.opening_plies(false) },
+            opening_plies_with_book: if has_secrets { 0 } else { game.opening_plies(true) },
             features: game.features().to_vec(),
             pruning_rules: pruning_rules(&game),
             counters: game.counters().to_vec(),
@@ -231,7 +231,7 @@ impl<G: Game> AnyGame for Hosted<G> {
     }
 
     fn analyze(&self, agent: &Entrant, moves: &Input, seed: u64, stop: &Stop) -> Result<Analysis> {
-        inspect::analyze(&*self.game, agent, moves, seed, stop)
+        inspect::analyze(&*self.game, &self.info, agent, moves, seed, stop)
     }
 
     fn replay(&self, moves: &Input, seed: u64, round: u64) -> Result<Vec<Snapshot>> {

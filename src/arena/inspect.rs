@@ -1,12 +1,12 @@
 //! Looking at single positions, outside any match.
 
-use super::Entrant;
 use super::contest::chance_stream;
 use super::hosted::Factory;
 use super::openings::{opening_choices, position_class};
+use super::{Entrant, GameInfo};
 use crate::input::{Error, Input, Result};
 use crate::rules::{
-    self, Context, Game, Picture, Point, Stop, Turn, Worth, feature_values, line_text, move_text, parse_line,
+    self, Context, Game, Picture, Point, Seat, Stop, Turn, Worth, feature_values, line_text, move_text, parse_line,
 };
 
 /// A position as people see it.
@@ -42,6 +42,22 @@ pub(crate) struct Branch {
     pub turn: Turn,
 }
 
+impl GameInfo {
+    /// The seat that is to move after the `typed` moves, which must leave one.
+    pub fn mover(&self, turn: Turn, typed: &Input) -> Result<Seat> {
+        match turn {
+            Turn::Seat(seat) => Ok(seat),
+            Turn::Chance => Err(typed.error("the dice are to be rolled here").with_help("end the moves with a roll")),
+            Turn::Over(outcome) => {
+                let winner = (0..self.seats).map(Seat::new).find(|&seat| outcome.is_won_by(seat));
+                let winner = winner.map_or("nobody".into(), |seat| self.seat_name(seat));
+                let message = format!("the game is over after these moves, and {winner} has won");
+                Err(typed.error(message).with_help("leave out the last one"))
+            }
+        }
+    }
+}
+
 pub(super) fn branches<G: Game>(game: &G, moves: &Input, as_opening: bool) -> Result<(Turn, Vec<Branch>)> {
     let (line, state) = parse_line(game, moves, &mut chance_stream(1, 0))?;
     let (turn, mut legal) = (game.turn(&state), Vec::new());
@@ -68,15 +84,16 @@ pub(super) fn perft<G: Game>(game: &G, moves: &Input, depth: u32, stop: &Stop) -
     rules::perft(game, &state, depth, stop).ok_or_else(Error::interrupted)
 }
 
-pub(super) fn analyze<G: Game>(game: &G, agent: &Entrant, moves: &Input, seed: u64, stop: &Stop) -> Result<Analysis> {
+pub(super) fn analyze<G: Game>(
+    game: &G,
+    info: &GameInfo,
+    agent: &Entrant,
+    moves: &Input,
+    seed: u64,
+    stop: &Stop,
+) -> Result<Analysis> {
     let (line, state) = parse_line(game, moves, &mut chance_stream(seed, 0))?;
-    let seat = match game.turn(&state) {
-        Turn::Seat(seat) => seat,
-        Turn::Chance => return Err(moves.error("the dice are to be rolled here").with_help("end --moves with a roll")),
-        Turn::Over(_) => {
-            return Err(moves.error("the game is over after these moves").with_help("leave out the last one"));
-        }
-    };
+    let seat = info.mover(game.turn(&state), moves)?;
     let mut context = Context::watching(seat, seed, stop.clone());
     let player = || Factory::of(agent)?.player(game);
     let rows = player()?.analyze_after(game, &line, &state, &mut context.clone())?;

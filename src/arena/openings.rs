@@ -4,11 +4,10 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::contest::Stream;
-use crate::input::{Error, Input, Result, TextFile};
+use crate::input::{Error, Input, MoveLists, Result};
 use crate::rules::{Game, Rng, Stop, Turn, line_text, mirrored_lines, parse_line, winning_move};
 
 /// Random openings have run out after this many draws in a row that give nothing new.
@@ -164,28 +163,16 @@ impl<G: Game> List<G> {
 
     /// Gives the file's fingerprint.
     fn read(&mut self, game: &G, path: &Input) -> Result<String> {
-        let mut file = TextFile::open(Path::new(path.text()), path)?;
-        let mut digest = blake3::Hasher::new();
-        while file.advance()? {
-            let whole = file.located_line();
-            let typed = whole.part(whole.text().split('#').next().unwrap_or_default());
-            let is_header =
-                self.lines.len() == 0 && typed.text().trim_matches([' ', '"']).eq_ignore_ascii_case("moves");
-            if is_header {
-                continue;
-            }
-            let (line, state) = parse_line(game, &typed, &mut Rng::new(0))?;
+        let (parse, mut digest) = (|typed: &Input| parse_line(game, typed, &mut Rng::new(0)), blake3::Hasher::new());
+        MoveLists::open(path, |line| parse(line).is_ok())?.each("openings", |typed| {
+            let (line, state) = parse(&typed)?;
             if let Turn::Over(_) = game.turn(&state) {
                 return Err(typed.error("this opening ends the game"));
             }
-            if !line.is_empty() {
-                self.lines.push(&line, !self.seen.insert(position_class(game, &line)));
-                digest.update(line_text(game, &line).as_bytes()).update(b"\n");
-            }
-        }
-        if self.lines.len() == 0 {
-            return Err(path.error(format!("{path} holds no openings")).with_help("write one move list a line"));
-        }
+            self.lines.push(&line, !self.seen.insert(position_class(game, &line)));
+            digest.update(line_text(game, &line).as_bytes()).update(b"\n");
+            Ok(())
+        })?;
         Ok(format!("file {}", digest.finalize()))
     }
 }

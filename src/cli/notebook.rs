@@ -176,13 +176,13 @@ fn run_once(
     options: &RunOptions,
     lab: &Lab,
 ) -> Result<Option<Decision>> {
-    let (format, mut has_run) = (arguments.output.format, false);
+    let (format, mut were_stored) = (arguments.output.format, Vec::new());
     let published = notebook::run(notebook, graph, options, lab, |cell| {
-        has_run |= !cell.was_stored && !cell.kind.is_query();
+        were_stored.extend((!cell.kind.is_query()).then_some(cell.was_stored));
         let text = cell_text(cell);
         if format == Format::Table { print(&text) } else { Ok(()) }
     })?;
-    if !has_run {
+    if !were_stored.is_empty() && !were_stored.contains(&false) {
         lab.monitor.note("these results are stored already, so nothing was played");
     }
     let closing = closing_text(&published);

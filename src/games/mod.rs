@@ -6,6 +6,8 @@ pub mod factorblocks;
 pub mod foxhounds;
 pub mod minesweeper;
 pub mod pentup;
+#[cfg(test)]
+mod tests;
 pub mod tictactoe;
 pub mod twixt;
 

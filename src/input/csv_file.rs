@@ -7,7 +7,9 @@ use csv::{ReaderBuilder, StringRecord};
 use super::{Cell, Error, Input, Result, TextFile, list_names};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
-const MOST_TITLE_LINES: usize = 50;
+pub(super) const MOST_TITLE_LINES: usize = 50;
+/// Of a file whose every column may be asked for.
+const MOST_COLUMNS: usize = 1_000;
 
 /// A CSV file read a row at a time.
 pub(crate) struct CsvFile {
@@ -72,7 +74,10 @@ impl CsvFile {
         let (line_number, columns) = (lines[index].0, &lines[index].1[way]);
         let mut file = TextFile::open(path, named_by)?;
         while file.line_number() < line_number && file.advance()? {}
-        let names: Vec<&str> = columns.iter().map(String::as_str).filter(|name| !name.is_empty()).take(1_000).collect();
+        let names: Vec<&str> = columns.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
+        if names.len() > MOST_COLUMNS {
+            return Err(file.located_line().error("this is more than the limit of 1,000 columns"));
+        }
         Self::below_header(file, columns.clone(), DELIMITERS[way], &names)
     }
 
@@ -100,6 +105,13 @@ impl CsvFile {
         loop {
             if !self.reader.read_record(&mut self.record).map_err(|cause| read_error(&self.name, cause))? {
                 return Ok(None);
+            }
+            // Every line ends a row unless it is inside quotes, so only such a row runs into the end of the file.
+            if self.reader.get_ref().has_ended() {
+                let lines = self.record.iter().next_back().map_or(0, |field| field.matches('\n').count());
+                let line = self.reader.get_ref().line_number() + 1 - lines;
+                return Err(Error::bad_input(format!("{}:{line}: a quote opens here and is never closed", self.name))
+                    .with_help("close it, or remove it"));
             }
             let is_blank = self.record.iter().all(|field| field.trim().is_empty());
             let is_header = || self.record.iter().zip(&self.columns).all(|(field, name)| column_name(field) == *name);
@@ -157,10 +169,7 @@ impl Row<'_> {
         Ok(match text.parse() {
             Ok(integer) => Cell::Integer(integer),
             Err(_) if is_number => self.number(column)?.into(),
-            // Our own files put a quote before text that a spreadsheet would run.
-            Err(_) => {
-                text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text).into()
-            }
+            Err(_) => unguarded(text).into(),
         })
     }
 
@@ -207,8 +216,19 @@ fn header_names(line: &str, delimiter: u8) -> Vec<String> {
     record.and_then(|record| record.ok()).map_or_else(Vec::new, |record| record.iter().map(column_name).collect())
 }
 
+/// How many other columns `line` has, if it is a header with the column `name`. Empty ones at its end do not count.
+pub(super) fn names_beside(name: &str, line: &str) -> Option<usize> {
+    let mut readings = DELIMITERS.into_iter().map(|delimiter| header_names(line, delimiter));
+    readings.find(|names| names.iter().any(|own| own == name))?.iter().rposition(|own| !own.is_empty())
+}
+
 fn column_name(field: &str) -> String {
-    field.trim().trim_matches('"').to_lowercase()
+    unguarded(field.trim().trim_matches('"')).to_lowercase()
+}
+
+/// Our own files put a quote before text that a spreadsheet would run.
+fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
 }
 
 fn read_error(file: &str, cause: csv::Error) -> Error {
@@ -251,6 +271,7 @@ mod tests {
             ("move;weight\n\na1;1,500\n", "thousands separator\n --> t.csv:3:4"),
             ("move,weight\na1,1\na2,0,5\n", "3 fields, but the header has 2\n --> t.csv:3:6"),
             ("move,weight\na1,NaN\n", "must be a number"),
+            ("move,weight,note\na1,1\na2,1,\"good\na3,1\n", "t.csv:3: a quote opens here and is never closed"),
             ("move,wieght\n", "lacks `weight`"),
             ("", "is empty"),
         ] {

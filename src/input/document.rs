@@ -27,7 +27,9 @@ impl Document {
     pub fn new(mut file: TextFile) -> Result<Self> {
         let (mut text, mut line_ends) = (String::new(), Vec::new());
         while file.advance()? {
-            text.push_str(file.line());
+            // A tab at the end of a line means nothing, but keeps the Markdown parser from seeing a closing fence.
+            let (line, trimmed) = (file.line(), file.line().trim_end_matches([' ', '\t']));
+            text.push_str(if line[trimmed.len()..].contains('\t') { trimmed } else { line });
             if text.len() >= LARGEST {
                 return Err(Error::bad_input(format!("{} is larger than the limit of 10 MB", file.name())));
             }

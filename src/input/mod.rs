@@ -3,8 +3,11 @@
 mod csv_file;
 mod document;
 mod error;
+mod move_lists;
 mod place;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text_file;
 mod toml_tree;
 
@@ -12,6 +15,7 @@ pub(crate) use csv_file::{CsvFile, Row};
 pub(crate) use document::Document;
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{did_you_mean, list_names};
+pub(crate) use move_lists::{MoveLists, move_words};
 pub use place::Input;
 pub use table::{Cell, Table};
 pub(crate) use text_file::TextFile;

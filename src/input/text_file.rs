@@ -22,6 +22,9 @@ pub(crate) struct TextFile {
     after_carriage_return: bool,
     /// What [`Read`] has yet to hand over of the current line.
     unread: VecDeque<u8>,
+    /// Lines that are to be read again.
+    again: std::vec::IntoIter<String>,
+    has_ended: bool,
 }
 
 impl TextFile {
@@ -53,6 +56,8 @@ impl TextFile {
             line: String::new(),
             after_carriage_return: false,
             unread: VecDeque::new(),
+            again: Vec::new().into_iter(),
+            has_ended: false,
         }
     }
 
@@ -74,9 +79,25 @@ impl TextFile {
         Input::from_line(&self.name, self.line_number, &self.line)
     }
 
+    /// Whether a line beyond the last has been asked for.
+    pub(super) fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Goes back over `lines`, the last that were read. A pipe could not be opened a second time.
+    pub(super) fn put_back(&mut self, lines: Vec<String>) {
+        self.line_number -= lines.len();
+        (self.again, self.has_ended) = (lines.into_iter(), false);
+    }
+
     /// Moves to the next line. False at the end of the file.
     pub fn advance(&mut self) -> Result<bool> {
+        if let Some(line) = self.again.next() {
+            (self.line, self.line_number) = (line, self.line_number + 1);
+            return Ok(true);
+        }
         if !self.read_raw_line()? {
+            self.has_ended = true;
             return Ok(false);
         }
         self.line_number += 1;

@@ -9,6 +9,8 @@ use crate::store::StudyName;
 
 /// Of cells, and again of agents and parameters.
 const MOST_CELLS: usize = 1_000;
+/// Each remembers its place, and is copied as it is checked, so it takes about a kilobyte.
+const MOST_VALUES: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -105,6 +107,7 @@ impl Definition {
 pub(crate) struct Definitions {
     all: Vec<Definition>,
     by_name: HashMap<String, usize>,
+    values: usize,
 }
 
 impl Definitions {
@@ -165,6 +168,10 @@ impl Definitions {
         if self.names(|kind| kind.is_value() == definition.kind.is_value()).len() == MOST_CELLS {
             let what = if definition.kind.is_value() { "agents and parameters" } else { "cells" };
             return Err(name.error(format!("this is more than the limit of 1,000 {what} a notebook")));
+        }
+        self.values += definition.fields.iter().map(|field| field.values.len().max(1)).sum::<usize>();
+        if self.values > MOST_VALUES {
+            return Err(name.error("this is more than the limit of 200,000 values a notebook"));
         }
         self.by_name.insert(name.text().to_lowercase(), self.all.len());
         self.all.push(definition);

@@ -10,6 +10,10 @@ use crate::input::{Document, Input, Result};
 use crate::store::StudyName;
 
 const FENCE_HELP: &str = "a cell is a fenced block that opens with ```toml plylab";
+/// The Markdown parser's memory grows with these, some hundred bytes for each.
+const MOST_MARKS: usize = 1_000_000;
+/// Enough for every cell, agent and parameter to have one to itself.
+const MOST_BLOCKS: usize = 2_000;
 
 pub(crate) struct Notebook {
     pub path: PathBuf,
@@ -91,13 +95,33 @@ fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
+/// Counts the lines that hold anything, and whatever may be markup.
+fn check_marks(document: &Document) -> Result<()> {
+    let is_mark = |(_, pair): &(usize, &[u8])| match *pair {
+        [b'\n', b'\n'] => false,
+        [b'0'..=b'9', b'.' | b')'] => true,
+        [_, letter] => b"\n*_[]<>`&\\|~#+-!".contains(&letter),
+        _ => false,
+    };
+    match document.text().as_bytes().windows(2).enumerate().filter(is_mark).nth(MOST_MARKS) {
+        Some((at, _)) => Err(document
+            .locate(at + 1..at + 2)
+            .error("this is more than the limit of 1,000,000 lines and Markdown marks a notebook")),
+        None => Ok(()),
+    }
+}
+
 /// The first top-level heading, and the blocks that hold cells.
 fn scan_markdown(document: &Document) -> Result<(Option<String>, Vec<Block>)> {
+    check_marks(document)?;
     let (mut title, mut heading, mut blocks, mut open) = (None, None::<String>, Vec::new(), None::<Block>);
     for (event, span) in Parser::new(document.text()).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(mark))) => {
                 let holds_cells = holds_cells(&mark, || document.locate(span.clone()))?;
+                if holds_cells && blocks.len() == MOST_BLOCKS {
+                    return Err(document.locate(span).error("this is more than the limit of 2,000 blocks a notebook"));
+                }
                 open = holds_cells.then(|| Block { span, ..Block::default() });
             }
             Event::End(TagEnd::CodeBlock) => blocks.extend(open.take()),

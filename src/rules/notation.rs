@@ -1,7 +1,7 @@
 //! Moves to and from text. A game only writes moves; we read them by writing the legal ones.
 
 use super::{Game, Rng, Turn};
-use crate::input::{Input, Result, list_names};
+use crate::input::{Input, Result, list_names, move_words};
 
 pub(crate) fn move_text<G: Game>(game: &G, mv: G::Move) -> String {
     line_text(game, &[mv])
@@ -55,7 +55,7 @@ fn illegal(typed: &Input, number: usize, why: &str) -> crate::input::Error {
 /// A list of moves from the start, and the position that it reaches. `rng` deals any secrets.
 pub(crate) fn parse_line<G: Game>(game: &G, typed: &Input, rng: &mut Rng) -> Result<(Vec<G::Move>, G::State)> {
     let (mut line, mut state) = (Vec::new(), game.start(rng));
-    for word in typed.text().split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
+    for word in move_words(typed.text()) {
         // Every character ends a compact move; nothing inside a word ends any other.
         for token in word.split_inclusive(|_| G::COMPACT_MOVES) {
             let mv = next_move(game, &state, token).map_err(|why| illegal(&typed.part(token), line.len() + 1, &why))?;

@@ -173,9 +173,13 @@ impl Export {
 }
 
 impl Drop for Export {
-    /// Clears away unpublished files, our own and any that a killed run left.
+    /// Clears away unpublished files, our own and any that a killed run left. Those of a notebook's cells go too, since
+    /// a cell that is found fresh or is gone would keep them for ever.
     fn drop(&mut self) {
-        for entry in self.folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten() {
+        let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+        let own = || self.folders.iter().flat_map(|folder| entries(folder));
+        let cells = own().map(|entry| entry.path()).filter(|path| path.join(MARKER).exists());
+        for entry in own().chain(cells.flat_map(|cell| entries(&cell))) {
             if entry.file_name().to_string_lossy().starts_with(TEMPORARY) {
                 let _ = fs::remove_file(entry.path());
             }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::exact::mover;
 use super::inquiry::Inquiry;
 use super::matches::Figures;
 use super::{Lab, Layout, Outline, Plan, Study};
@@ -101,7 +100,7 @@ impl Study for AnalyzeSettings {
     fn plan(&self, lab: &Lab) -> Result<Box<dyn Plan>> {
         let ((game, agent, seed), moves) = (self.resolve(lab)?, self.moves.clone().unwrap_or_default());
         let position = game.replay(&moves, seed, 0)?.pop();
-        position.as_ref().map(|position| mover(game.info(), position.turn, &moves)).transpose()?;
+        position.as_ref().map(|position| game.info().mover(position.turn, &moves)).transpose()?;
         let mut outline =
             Outline::new("analyze", format!("{}: what {} sees", game.info().full_title(), agent.label), "", seed);
         outline.set_game(game.info());

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Monitor;
+use super::standings::MOST_PLAYERS;
 use crate::arena::{AgentRequest, AnyGame, Entrant, GameInfo, Registry, Scope};
 use crate::cluster::Cluster;
 use crate::input::{Error, Input, Result};
@@ -62,6 +63,9 @@ impl<'a> Lab<'a> {
 
     /// Each agent, and what identifies it in a study.
     pub(super) fn entrants(&self, typed: &[Input], game: &dyn AnyGame) -> Result<(Vec<Entrant>, Vec<String>)> {
+        if let Some(extra) = typed.get(MOST_PLAYERS) {
+            return Err(extra.error(format!("this is more than the limit of {MOST_PLAYERS} agents a study")));
+        }
         let each = typed.iter().map(|typed| {
             let request = self.agent(typed, game.info())?;
             let entrant = request.resolve(game)?;

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use super::standings::{MOST_PLAYERS, Record};
-use crate::input::{CsvFile, Input, Result, Row, TextFile};
+use crate::input::{CsvFile, Input, Result, Row, TextFile, move_words};
 use crate::report::counted;
 use crate::rules::Stop;
 use crate::store::Manifest;
@@ -46,7 +46,7 @@ impl Results {
                 .with_help("their summary.csv has the win rates"));
         }
         let [seat1, seat2, score1] = ["seat1", "seat2", "score1"].map(|name| file.column(name).unwrap_or_default());
-        let [match_column, round, repeat] = ["match", "round", "repeat"].map(|name| file.column(name));
+        let ([match_column, round], repeats) = (["match", "round"].map(|name| file.column(name)), Repeats::of(&file));
         let manifest = Path::new(path.text()).parent().and_then(|folder| Manifest::read(folder).ok()?);
         let sides =
             manifest.iter().flat_map(|manifest| &manifest.matches).filter_map(|entry| entry.agents.first_chunk());
@@ -70,7 +70,7 @@ impl Results {
             let began = self.records[index].players == seated;
             let score = if began { score } else { 1.0 - score };
             self.records[index].results[(1 - score.total_cmp(&0.5) as i8) as usize] += 1;
-            if repeat.is_some_and(|column| row.text(column) == "1") {
+            if repeats.holds(&row) {
                 continue;
             }
             let Some(round) = round.map(|column| row.text(column)).filter(|round| !round.is_empty()) else {
@@ -128,6 +128,20 @@ impl Results {
     }
 }
 
+/// The games that a file marks as repeats, which are no further evidence.
+pub(super) struct Repeats(Option<usize>);
+
+impl Repeats {
+    pub fn of(file: &CsvFile) -> Self {
+        Self(file.column("repeat"))
+    }
+
+    pub fn holds(&self, row: &Row) -> bool {
+        let is_yes = |text: &str| ["1", "1,0", "true", "yes"].iter().any(|yes| text.eq_ignore_ascii_case(yes));
+        self.0.is_some_and(|column| is_yes(row.text(column)))
+    }
+}
+
 /// Finds the games that an earlier file holds too, as the logs of studies on the same seed often do.
 #[derive(Default)]
 pub(super) struct Duplicates {
@@ -156,7 +170,11 @@ impl Duplicates {
             return false;
         }
         let mut hasher = DefaultHasher::new();
-        self.columns.iter().for_each(|&column| row.text(column).hash(&mut hasher));
+        // A spreadsheet may have changed the letter case of the moves, or the space between them.
+        self.columns.iter().for_each(|&column| match Some(&column) == self.columns.last() {
+            true => move_words(&row.text(column).to_lowercase()).for_each(|word| word.hash(&mut hasher)),
+            false => row.text(column).hash(&mut hasher),
+        });
         self.current.push(hasher.finish());
         let is_known = self.earlier.contains(&hasher.finish());
         self.count += u64::from(is_known);

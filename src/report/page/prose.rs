@@ -2,7 +2,7 @@
 //!
 //! The result is Markdown again, so that one rule serves the page, the README and the notebook.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use maud::{Markup, PreEscaped};
@@ -13,6 +13,8 @@ use super::{Page, Section, url};
 
 /// What was inside HTML is read as Markdown once the HTML is text, so one pass may uncover work for the next.
 const MOST_PASSES: usize = 8;
+/// A link's definition is copied into each piece of prose that uses it, unless it is longer than any real address.
+const LONGEST_DEFINITION: usize = 4_000;
 
 /// Replacements by where they start: where they end, and their text.
 type Edits = BTreeMap<usize, (usize, String)>;
@@ -35,7 +37,7 @@ fn edited(text: &str, edits: Edits) -> String {
 /// Prepares each piece of a page's prose to stand by itself.
 pub(super) struct Editor<'a> {
     to_source: &'a str,
-    /// The link definitions of the whole page, by their `[label]` in lower case.
+    /// The link definitions of the whole page, by their label in lower case.
     definitions: BTreeMap<String, &'a str>,
 }
 
@@ -45,7 +47,9 @@ impl<'a> Editor<'a> {
         for section in &page.sections {
             let Section::Prose(text) = section else { continue };
             for (label, link) in parser(text).reference_definitions().iter() {
-                definitions.entry(format!("[{}]", label.to_lowercase())).or_insert(&text[link.span.clone()]);
+                if link.span.len() <= LONGEST_DEFINITION {
+                    definitions.entry(label.to_lowercase()).or_insert(&text[link.span.clone()]);
+                }
             }
         }
         Self { to_source: &page.to_source, definitions }
@@ -53,8 +57,12 @@ impl<'a> Editor<'a> {
 
     pub fn edit(&self, markdown: &str) -> String {
         let (mut text, lower) = (closed(markdown.trim_matches(['\n', '\r'])), markdown.to_lowercase());
-        for (label, definition) in &self.definitions {
-            if lower.contains(label) && !markdown.contains(definition) {
+        let labels =
+            lower.split('[').skip(1).filter_map(|rest| self.definitions.get_key_value(rest.split_once(']')?.0));
+        let used: BTreeSet<_> = labels.collect();
+        if !used.is_empty() {
+            let own = parser(markdown);
+            for (_, definition) in used.iter().filter(|(label, _)| own.reference_definitions().get(label).is_none()) {
                 text.extend(["\n\n", definition]);
             }
         }
@@ -163,6 +171,8 @@ pub(super) struct Heading {
 pub(super) struct Contents {
     pub headings: Vec<Heading>,
     anchors: HashSet<String>,
+    /// The last number that each stem was given.
+    numbers: HashMap<String, u32>,
 }
 
 impl Contents {
@@ -171,10 +181,9 @@ impl Contents {
         let kept = text.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
         let stem = kept.collect::<String>().to_lowercase().replace(' ', "-");
         let mut anchor = stem.clone();
-        for number in 1.. {
-            if !anchor.is_empty() && self.anchors.insert(anchor.clone()) {
-                break;
-            }
+        let number = self.numbers.entry(stem.clone()).or_default();
+        while anchor.is_empty() || !self.anchors.insert(anchor.clone()) {
+            *number += 1;
             anchor = format!("{stem}-{number}");
         }
         self.headings.push(Heading { level, anchor: anchor.clone(), text });

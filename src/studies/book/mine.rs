@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use super::{book_findings, book_headline};
 use crate::arena::{AnyGame, Ending};
-use crate::input::{Cell, CsvFile, Error, Input, Result, Table, TextFile};
+use crate::input::{Cell, CsvFile, Error, Input, Result, Table, TextFile, move_words};
 use crate::report::counted;
 use crate::rules::{FaultKind, Turn};
 use crate::stats::{Confidence, Sample};
 use crate::store::{Export, Manifest, Store};
-use crate::studies::results_file::{Duplicates, read_score};
+use crate::studies::results_file::{Duplicates, Repeats, read_score};
 use crate::studies::{Findings, Lab, Layout, Layouts, Outline, Plan, Tables};
 
 const BOOK_COLUMNS: [&str; 5] = ["moves", "move", "weight", "games", "score"];
@@ -65,7 +65,7 @@ fn read(
     let required: Vec<&str> = score_names.iter().map(String::as_str).chain(["moves"]).collect();
     let mut file = CsvFile::new(TextFile::open(Path::new(path.text()), path)?, &required)?;
     let score_columns: Vec<usize> = score_names.iter().filter_map(|name| file.column(name)).collect();
-    let (moves, repeat) = (file.column("moves").unwrap_or_default(), file.column("repeat"));
+    let (moves, repeats) = (file.column("moves").unwrap_or_default(), Repeats::of(&file));
     // A game that an engine lost by a fault says nothing of its opening.
     let (ending, faults) = (file.column("ending"), FaultKind::ALL.map(|kind| Ending::Fault(kind).name()));
     duplicates.start_file(&file);
@@ -75,14 +75,12 @@ fn read(
         games += 1;
         let is_forfeit =
             ending.is_some_and(|column| faults.iter().any(|name| row.text(column).eq_ignore_ascii_case(name)));
-        if is_forfeit || repeat.is_some_and(|column| row.text(column) == "1") || duplicates.has_seen(&row) {
+        if is_forfeit || repeats.holds(&row) || duplicates.has_seen(&row) {
             continue;
         }
         let text = row.text(moves);
-        let length = text
-            .split_whitespace()
-            .nth(plies)
-            .map_or(text.len(), |beyond| beyond.as_ptr() as usize - text.as_ptr() as usize);
+        let length =
+            move_words(text).nth(plies).map_or(text.len(), |beyond| beyond.as_ptr() as usize - text.as_ptr() as usize);
         if !checked.contains_key(&text[..length]) {
             let positions = game.replay(&row.located(moves).slice(0..length), 0, 0)?;
             checked.insert(

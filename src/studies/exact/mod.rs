@@ -5,7 +5,6 @@ mod positions;
 mod solve;
 
 pub(crate) use audit::AuditSettings;
-pub(super) use positions::mover;
 pub(crate) use solve::SolveSettings;
 
 use crate::arena::Limits;

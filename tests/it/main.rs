@@ -2,14 +2,19 @@
 
 mod bad_input;
 mod books;
+mod charts;
 #[cfg(unix)]
 mod cluster;
 mod commands;
+#[cfg(unix)]
+mod crashes;
 #[cfg(unix)]
 mod engines;
 mod exact;
 mod games;
 mod library;
+#[cfg(target_os = "linux")]
+mod limits;
 mod matches;
 mod notebook_errors;
 mod notebook_queries;
@@ -19,8 +24,10 @@ mod pages;
 mod play;
 mod reference;
 mod replay;
+mod saved_forms;
 mod statistics;
 mod storage;
+mod stored;
 mod support;
 mod sweeps;
 mod tuning;

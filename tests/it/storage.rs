@@ -62,9 +62,8 @@ fn a_torn_log_or_export_is_mended() {
 fn a_write_that_fails_midway_loses_nothing() {
     let sandbox = Sandbox::new();
     // With the signal ignored, a write beyond the limit on file size fails as it would on a full disk.
-    let script =
-        format!("-c 'trap \"\" XFSZ; ulimit -f 40; exec \"$0\" {SHORT} --no-charts' {}", env!("CARGO_BIN_EXE_plylab"));
-    let failed = Run::of(sandbox.program("sh", &script).spawn().unwrap());
+    let limited = &mut sandbox.limited("trap '' XFSZ; ulimit -f 40", &format!("{SHORT} --no-charts"));
+    let failed = Run::of(limited.spawn().unwrap());
     assert_eq!(failed.says("cannot write").status, Some(1));
     assert!((1..1000).contains(&sandbox.study(SHORT).played()));
     assert_eq!(sandbox.read("data/m/games.csv"), unbroken(SHORT));

@@ -104,6 +104,14 @@ impl Sandbox {
         command
     }
 
+    /// `line`, after the shell has set `limits`.
+    #[cfg(unix)]
+    pub fn limited(&self, limits: &str, line: &str) -> Command {
+        let mut command = self.program("sh", "-c");
+        command.args([&format!("{limits}; exec \"$0\" \"$@\""), &self.program]).args(shlex::split(line).unwrap());
+        command
+    }
+
     pub fn spawn(&self, line: &str) -> Child {
         self.command(line).spawn().unwrap()
     }
@@ -148,6 +156,13 @@ impl Sandbox {
         names.retain(|name| !name.starts_with('.'));
         names.sort();
         names
+    }
+
+    /// The path of every file in a folder or below it, hidden ones too.
+    pub fn tree(&self, relative: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(relative)).into_iter().flatten().flatten();
+        let paths = entries.map(|entry| format!("{relative}/{}", entry.file_name().display()));
+        paths.flat_map(|path| if self.path(&path).is_dir() { self.tree(&path) } else { vec![path] }).collect()
     }
 
     pub fn logs(&self) -> Vec<PathBuf> {

@@ -100,7 +100,7 @@ fn check_marks(document: &Document) -> Result<()> {
     let is_mark = |(_, pair): &(usize, &[u8])| match *pair {
         [b'\n', b'\n'] => false,
         [b'0'..=b'9', b'.' | b')'] => true,
-        [_, letter] => b"\n*_[]<>`&\\|~#+-!".contains(&letter),
+        [_, letter] => b"\n*_[]<>`&\\|~#+-!".contains(letter),
         _ => false,
     };
     match document.text().as_bytes().windows(2).enumerate().filter(is_mark).nth(MOST_MARKS) {

@@ -88,3 +88,12 @@ fn ctrl_c_ends_the_wait_for_an_engine_to_start() {
     assert_eq!(Run::of(signal_when_stuck(&sandbox, &mock_match(",startup=600", 2), "INT")).status, Some(130));
     assert_all_end(&sandbox);
 }
+
+#[test]
+fn an_engine_is_started_without_a_shell() {
+    let sandbox = with_mock("AT_END", "");
+    sandbox.write("e.sh", format!("echo \"$@\" > arguments\n{}", sandbox.read("e.sh")));
+    sandbox.run(&mock_match("", 2).replace("e.sh", "e.sh $HOME * ; touch made"));
+    assert_eq!(sandbox.read("arguments"), "$HOME * ; touch made\n");
+    assert!(!sandbox.path("made").exists());
+}

@@ -12,6 +12,7 @@ mod crashes;
 mod engines;
 mod exact;
 mod games;
+mod layers;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;

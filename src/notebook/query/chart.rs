@@ -230,8 +230,8 @@ impl ChartQuery {
             name: self.name.clone(),
             title: title.unwrap_or_else(|| self.source.title.clone()),
             subtitle: notes.into_iter().flatten().filter(|note| !note.is_empty()).collect::<Vec<_>>().join("; "),
-            positions: Axis::new(x_label.unwrap_or_else(|| label(&self.x.0)), x_kind),
-            values: Axis::new(
+            positions: axis(x_label.unwrap_or_else(|| label(&self.x.0)), x_kind),
+            values: axis(
                 y_label.unwrap_or_else(|| if self.y.is_some() { label(self.y_name()) } else { "Count".into() }),
                 y_kind,
             ),
@@ -240,6 +240,10 @@ impl ChartQuery {
             series,
         }
     }
+}
+
+fn axis(label: String, kind: AxisKind) -> Axis {
+    Axis::new(if kind == AxisKind::Log { format!("{label} (log scale)") } else { label }, kind)
 }
 
 /// Numbers in rising order, and text in the order of the rows.

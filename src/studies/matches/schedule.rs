@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{RoundRules, Tally};
@@ -182,8 +183,16 @@ impl Schedule {
     pub fn conditions(&self) -> String {
         let first = self.first();
         let mut parts = Vec::new();
-        if !first.info().has_secrets {
-            parts.push(self.opening_rule.to_string());
+        match &self.opening_rule {
+            _ if first.info().has_secrets => {}
+            // A chart is the same wherever it was made from, so it shows no folder.
+            OpeningRule::File(path) => {
+                parts.push(format!(
+                    "openings from {}",
+                    Path::new(path.text()).file_name().unwrap_or_default().display()
+                ));
+            }
+            rule => parts.push(rule.to_string()),
         }
         if let Seating::Fixed(seat) = first.lineup.seating {
             parts.push(format!("always in {}", first.info().seat_name(seat)));

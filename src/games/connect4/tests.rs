@@ -24,7 +24,8 @@ fn priority_sums_the_windows_through_each_landing_cell() {
 fn forced_wins_then_blocks_then_stays_out_from_under_a_threat() {
     assert_eq!(kept_moves(&Connect4, "forced", "121212"), "1");
     assert_eq!(kept_moves(&Connect4, "forced", "12121"), "1");
-    assert_eq!(kept_moves(&Connect4, "forced", "1 2 1 7 2 3 3"), "3 5 2 6 1 7");
+    // Column 5 makes a threat, so it comes first.
+    assert_eq!(kept_moves(&Connect4, "forced", "1 2 1 7 2 3 3"), "5 3 2 6 1 7");
 }
 
 /// Each feature for one side, cell by cell and window by window.

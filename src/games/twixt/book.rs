@@ -32,11 +32,16 @@ fn is_in_octagon(layout: &Layout, square: Square) -> bool {
     is_within(|(columns, rows)| columns.max(rows)) && is_within(|(columns, rows)| columns + rows)
 }
 
+/// The evaluation cannot tell: to it, a first peg in a corner shortens a path as much as one in the centre.
+pub(super) fn is_worth_swapping(layout: &Layout, board: &Board) -> bool {
+    board.side(board.mover().opponent()).last.is_some_and(|peg| is_in_octagon(layout, peg))
+}
+
 pub(super) fn offer(game: &Twixt, board: &Board, moves: &mut Vec<(Move, f64)>) {
     let (layout, opposing) = (&*game.layout, board.side(board.mover().opponent()));
     match (board.side(board.mover()).last, opposing.last) {
         (None, None) => first_moves(game, moves),
-        (None, Some(peg)) if game.may_swap(board) && is_in_octagon(layout, peg) => moves.push((Move::Swap, 1.0)),
+        _ if game.may_swap(board) && is_worth_swapping(layout, board) => moves.push((Move::Swap, 1.0)),
         (None, Some(peg)) if is_in_octagon(layout, peg) => replies(layout, board, peg, moves),
         _ => {}
     }

@@ -239,11 +239,13 @@ impl Game for Twixt {
 
     #[inline(always)]
     fn prune(&self, board: &Board, pruner: &Pruner, moves: &mut Vec<Move>) {
-        self.offer_swap(board, moves);
         if pruner.rule() == pruning::NEAR {
+            self.offer_swap(board, moves);
             pruning::near(&self.layout, board, moves);
         } else {
-            pruning::setups(&self.layout, board, pruner.keep() - usize::from(self.may_swap(board)), moves);
+            let would_swap = self.may_swap(board) && book::is_worth_swapping(&self.layout, board);
+            moves.extend(would_swap.then_some(Move::Swap));
+            pruning::setups(&self.layout, board, pruner.keep() - usize::from(would_swap), moves);
         }
     }
 

@@ -8,13 +8,18 @@ use crate::rules::{Evaluation, Feature, Seat, WeightSet, Weights};
 pub(super) const FEATURES: [Feature; 9] = [
     Feature::new("own_path", 0.0, "pegs still needed to connect, around blocking links; 48 if there is no path"),
     Feature::new("opposing_path", 0.0, "the same for the opponent"),
-    Feature::new("own_cost", -10.0, "as `own_path`, plus 1 for each link that the opponent could cross at once"),
-    Feature::new("opposing_cost", 10.0, "the same for the opponent"),
-    Feature::new("win_next", 200.0, "1 if the seat is to move and can connect at once, -1 if the opponent is and can"),
-    Feature::new("span", 0.25, "lines that the best chain advances, own minus opposing, as are all the rest"),
-    Feature::new("links", 0.0, "links made"),
-    Feature::new("setups", 1.0, "pairs of pegs in a beam, tilt, coign or mesh that either of two holes would join"),
-    Feature::new("centre", 0.5, "each peg's distance from the nearest side edge plus that from the top or bottom"),
+    Feature::new("own_cost", -12.664, "as `own_path`, plus 1 for each link that the opponent could cross at once")
+        .tuned_from(-10.0),
+    Feature::new("opposing_cost", 29.402, "the same for the opponent").tuned_from(10.0),
+    Feature::new("win_next", 109.3, "1 if the seat is to move and can connect at once, -1 if the opponent is and can")
+        .tuned_from(200.0),
+    Feature::new("span", 0.4832, "lines that the best chain advances, own minus opposing, as are all the rest")
+        .tuned_from(0.25),
+    Feature::new("links", 0.679, "links made").tuned_from(0.0),
+    Feature::new("setups", 4.9726, "pairs of pegs in a beam, tilt, coign or mesh that either of two holes would join")
+        .tuned_from(1.0),
+    Feature::new("centre", 0.0642, "each peg's distance from the nearest side edge plus that from the top or bottom")
+        .tuned_from(0.5),
 ];
 
 pub(super) const WEIGHT_SETS: [WeightSet; 1] = [WeightSet::new("race", &[("own_path", -1.0), ("opposing_path", 1.0)])];

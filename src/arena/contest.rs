@@ -7,71 +7,18 @@ use std::time::Instant;
 use super::hosted::Factory;
 use super::openings::{Lines, Openings};
 use super::record::Ending;
-use super::{Entrant, GameRecord, Round, SeatRecord, SharedOpenings, Work, Worker};
+use super::streams::{Stream, chance_stream};
+use super::{GameRecord, Lineup, Round, SeatRecord, Work, Worker};
 use crate::agents::{Player, on_best_path, random_move};
 use crate::input::{Error, Result};
 use crate::rules::{
-    Context, Counter, Counters, Game, MAX_COUNTERS, MAX_SEATS, Outcome, PLY_LIMIT, Rng, Seat, Stop, Trouble, Turn,
-    catch_panic, check_record, explain_panic, move_text,
+    Context, Counters, Game, MAX_COUNTERS, MAX_SEATS, Outcome, PLY_LIMIT, Rng, Seat, Stop, Trouble, Turn, catch_panic,
+    check_record, explain_panic, move_text,
 };
 
 /// An agent that moves faster than this is timed in few rounds, since reading the clock would slow it noticeably.
 const QUICK_NANOS: u64 = 1_500;
 const ROUNDS_BETWEEN_TIMINGS: u64 = 64;
-
-/// Separate random streams, so that no draw for one purpose shifts those for another.
-pub(super) enum Stream {
-    Openings,
-    Chance,
-    Agent,
-    /// The games from which an audit takes its positions.
-    Sample,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Seating {
-    /// Each agent takes each seat once a round.
-    Rotate,
-    /// The first agent stays in this seat.
-    Fixed(Seat),
-}
-
-/// Everything that decides the games of a match.
-#[derive(Clone)]
-pub(crate) struct Lineup {
-    /// One for each seat; or two, of which the second fills every seat but one.
-    pub agents: Vec<Entrant>,
-    pub seating: Seating,
-    pub openings: SharedOpenings,
-    pub seed: u64,
-}
-
-impl Lineup {
-    /// How far the agents are shifted round the table in each game of a round.
-    pub fn rotations(&self, seats: usize) -> Range<usize> {
-        match self.seating {
-            Seating::Rotate => 0..seats,
-            Seating::Fixed(seat) => seat.index()..seat.index() + 1,
-        }
-    }
-
-    /// The game's counters, then those of the agents.
-    pub fn counters(&self, of_game: &[Counter]) -> Vec<Counter> {
-        let mut counters = of_game.to_vec();
-        for counter in self.agents.iter().flat_map(|agent| agent.counters) {
-            if !counters.iter().any(|known| known.name == counter.name) {
-                counters.push(*counter);
-            }
-        }
-        counters
-    }
-}
-
-/// The stream from which a round deals its secrets and rolls its dice. Every game of the round starts it afresh.
-#[inline(always)]
-pub(super) fn chance_stream(seed: u64, round: u64) -> Rng {
-    Rng::derived(&[seed, Stream::Chance as u64, round])
-}
 
 pub(super) struct Contest<G: Game> {
     game: Arc<G>,

@@ -15,7 +15,7 @@ use crate::rules::{Stop, contain_panic};
 const BATCH_TIME: Duration = Duration::from_millis(8);
 const MOST_BUFFERED_BYTES: usize = 32 << 20;
 /// Search keeps a position on the stack for each ply, and a user's position may be large.
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// Work whose units, such as rounds, can be done in any order with the same results.
 pub(crate) trait Work: Send + Sync {

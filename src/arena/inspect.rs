@@ -1,8 +1,8 @@
 //! Looking at single positions, outside any match.
 
-use super::contest::chance_stream;
 use super::hosted::Factory;
 use super::openings::{opening_choices, position_class};
+use super::streams::chance_stream;
 use super::{Entrant, GameInfo};
 use crate::input::{Error, Input, Result};
 use crate::rules::{

@@ -10,6 +10,7 @@ mod frame;
 mod hosted;
 mod inspect;
 mod ledger;
+mod lineup;
 mod openings;
 mod program;
 mod quiz;
@@ -19,17 +20,18 @@ mod request;
 mod respondent;
 mod scope;
 mod sitting;
+mod streams;
 
 pub(crate) use any_game::{AgentInfo, AnyGame, GameInfo};
-pub(crate) use contest::{Lineup, Seating};
 pub(crate) use entrant::Entrant;
 pub(crate) use exact::{Challenge, Exact, Examined, Judge, Limits, Position, Solved, Source, Truth};
-pub(crate) use executor::{Flow, Job, Shippable, Sink, Work, Worker, execute, game_threads};
+pub(crate) use executor::{Flow, Job, STACK_BYTES, Shippable, Sink, Work, Worker, execute, game_threads};
 pub(crate) use frame::{Decoder, Encoder, frames, read_frame};
 #[cfg(test)]
 pub(crate) use hosted::Hosted;
 pub(crate) use inspect::{Analysis, Branch, Snapshot};
 pub(crate) use ledger::{Batch, Ledger};
+pub(crate) use lineup::{Lineup, Seating};
 pub(crate) use openings::{Opening, OpeningRule, SharedOpenings};
 pub(crate) use program::{Build, program_name};
 pub(crate) use quiz::Choice;

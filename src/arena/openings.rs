@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::contest::Stream;
+use super::streams::Stream;
 use crate::input::{Error, Input, MoveLists, Result};
 use crate::rules::{Game, Rng, Stop, Turn, line_text, mirrored_lines, parse_line, winning_move};
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::contest::Stream;
 use super::hosted::Factory;
+use super::streams::Stream;
 use super::{Decoder, Encoder, Entrant, Work, Worker};
 use crate::agents::Player;
 use crate::input::{Error, Result};

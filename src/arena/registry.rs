@@ -151,6 +151,11 @@ impl Registry {
         self.entries.iter().map(|entry| entry.name()).collect()
     }
 
+    /// Every game with its default settings, less any whose defaults make no game.
+    pub(crate) fn default_games(&self) -> impl Iterator<Item = Arc<dyn AnyGame>> {
+        self.entries.iter().filter_map(|entry| self.game(&entry.name().into()).ok())
+    }
+
     /// The game as typed. A key that does not apply is an error.
     pub(crate) fn game(&self, typed: &Input) -> Result<Arc<dyn AnyGame>> {
         let (game, unused) = self.game_with(typed, &[])?;

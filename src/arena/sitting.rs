@@ -1,8 +1,8 @@
 //! One game that goes forward and back a move at a time, for a person to play or to look through.
 
-use super::contest::{Stream, chance_stream};
 use super::hosted::Factory;
 use super::inspect::snapshot;
+use super::streams::{Stream, chance_stream};
 use super::{Entrant, Snapshot};
 use crate::agents::Player;
 use crate::input::{Error, Input, Result};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::output::print;
 use super::progress::TerminalMonitor;
 use super::study::LabFlags;
+use super::wording::arguments_without_values;
 use crate::arena::Registry;
 use crate::input::{Input, Result};
 use crate::notebook::kernel::{self, Location};
@@ -53,17 +54,8 @@ pub(super) fn run(command: &Command, registry: &Registry, stop: &Stop) -> Result
 
 /// The flags of `install` that are meant for the kernel, which starts in another folder.
 fn flags_to_pass_on(dir: &Path) -> Vec<String> {
-    let (mut words, mut kept) =
-        (std::env::args_os().skip(3).map(|word| word.to_string_lossy().into_owned()), Vec::new());
-    while let Some(word) = words.next() {
-        match word.split('=').next() {
-            Some("--prefix" | "--dir") if !word.contains('=') => drop(words.next()),
-            Some("--prefix" | "--dir") => {}
-            _ => kept.push(word.clone()),
-        }
-        if word.starts_with("--dir") {
-            kept.push(format!("--dir={}", std::path::absolute(dir).unwrap_or_else(|_| dir.into()).display()));
-        }
-    }
-    kept
+    let absolute_dir = format!("--dir={}", std::path::absolute(dir).unwrap_or_else(|_| dir.into()).display());
+    let flags = arguments_without_values(&["--prefix", "--dir"]).into_iter().skip(["kernel", "install"].len());
+    let flags = flags.filter(|word| word != "--prefix");
+    flags.map(|word| if word == "--dir" { absolute_dir.clone() } else { word }).collect()
 }

@@ -8,6 +8,7 @@ mod exact;
 mod kernel;
 mod list;
 mod notebook;
+mod notebook_text;
 mod output;
 mod play;
 mod progress;
@@ -27,10 +28,12 @@ use self::output::{print, warn_line};
 pub(crate) use self::progress::TerminalMonitor;
 pub(crate) use self::wording::typed_command;
 use crate::arena::{Registry, program_name};
+use crate::cluster::serve_order;
 use crate::input::{ErrorKind, Result};
 use crate::report::{counted, significant};
 use crate::rules::{Stop, contain_panic};
 use crate::spec::integer_flag;
+use crate::store::clean;
 use crate::studies::Decision;
 
 const INTERRUPTED: u8 = 130;
@@ -97,14 +100,14 @@ fn dispatch(command: Command, registry: &Registry, stop: &Stop) -> Result<Option
         Command::Ugi(arguments) => ugi::run(&arguments, registry, stop)?,
         Command::Bench { output } => bench::run(registry, stop, output.format)?,
         Command::Clean { dir, dry_run } => {
-            let cleaning = crate::store::clean(&dir, dry_run)?;
+            let cleaning = clean(&dir, dry_run)?;
             let (verb, size) =
                 (if dry_run { "Would remove" } else { "Removed" }, significant(cleaning.bytes as f64 / 1e6));
             let removed = counted(cleaning.removed as u64, "log");
             print(&format!("{verb} {removed} ({size} MB) that no manifest names, leaving {}.\n", cleaning.kept))?;
         }
         // The first newline ends whatever a user's agent was printing.
-        Command::Worker { build } => print(&format!("\n{}\n", crate::cluster::serve_order(registry, &build, stop)?))?,
+        Command::Worker { build } => print(&format!("\n{}\n", serve_order(registry, &build, stop)?))?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut interface(), program_name(), &mut script);

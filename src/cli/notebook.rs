@@ -1,22 +1,19 @@
 //! The commands for notebooks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::output::{Format, OutputFlags, error_line, paragraphs, print, warn_line};
+use super::notebook_text::{cell_text, closing_text};
+use super::output::{Format, OutputFlags, error_line, print};
 use super::progress::TerminalMonitor;
 use super::study::LabFlags;
 use super::watch::Watch;
 use crate::arena::{Registry, program_name};
-use crate::input::{ErrorKind, Input, Result, Table};
-use crate::notebook::{self, Finished, Graph, Kind, Notebook, Published, RunOptions};
-use crate::report::page::Output;
-use crate::report::{counted, to_text};
+use crate::input::{Error, ErrorKind, Input, Result};
+use crate::notebook::{self, Graph, Notebook, RunOptions};
+use crate::report::counted;
 use crate::rules::Stop;
 use crate::spec::integer_flag;
 use crate::studies::{Decision, Lab, MOST_GAMES};
-
-/// The report and the CSV file have the rest.
-const MOST_ROWS: usize = 40;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -145,7 +142,7 @@ fn status(arguments: &NotebookArguments, registry: &Registry, stop: &Stop) -> Re
 /// A save stops the run in hand, which keeps its games. A mistake is shown, and waits for the next save.
 fn watch(arguments: &NotebookArguments, options: &RunOptions, lab: &Lab) -> Result<Option<Decision>> {
     // A mistyped path would never be saved.
-    if !std::path::Path::new(arguments.path.text()).is_file() {
+    if !Path::new(arguments.path.text()).is_file() {
         Notebook::read(&arguments.path)?;
     }
     loop {
@@ -165,7 +162,7 @@ fn watch(arguments: &NotebookArguments, options: &RunOptions, lab: &Lab) -> Resu
             lab.monitor.note(&format!("watching {} for changes; Ctrl-C ends this", arguments.path));
         });
         if !is_changed {
-            return Err(crate::input::Error::interrupted());
+            return Err(Error::interrupted());
         }
     }
 }
@@ -188,49 +185,4 @@ fn run_once(
     let closing = closing_text(&published);
     format.print(&published.cells, || closing.clone(), if arguments.lab.quiet { "" } else { &closing })?;
     Ok(published.decision)
-}
-
-/// The cell's warnings go to stderr at once.
-fn cell_text(Finished { kind, shown, .. }: &Finished) -> String {
-    let (mut tables, mut lines) = (String::new(), Vec::new());
-    let mut heading = format!("[{}.{}] {}", kind.word(), shown.name, shown.title);
-    for output in &shown.outputs {
-        match output {
-            Output::Table(table) => tables += &excerpt(table),
-            Output::Position { diagram, .. } => tables += &format!("{}\n", diagram.trim_end()),
-            Output::Sentences(sentences) => lines.extend(sentences.clone()),
-            Output::Warnings(warnings) => {
-                warnings.iter().for_each(|text| warn_line("warning", &format!("`{}`: {text}", shown.name)))
-            }
-            Output::Figure(figure) if *kind == Kind::Chart => heading += &figure.title,
-            Output::Claim(claim) => {
-                heading += &format!("{}: {}", claim.decision.word().to_uppercase(), claim.text);
-                lines.push(claim.evidence.clone());
-            }
-            _ => {}
-        }
-    }
-    format!("{}{tables}{}\n", paragraphs(&[heading.trim_end().into()]), paragraphs(&lines))
-}
-
-fn excerpt(table: &Table) -> String {
-    let mut first = Table::new(table.columns());
-    table.rows().iter().take(MOST_ROWS).for_each(|row| first.push(row.clone()));
-    match table.rows().len().saturating_sub(MOST_ROWS) {
-        0 => to_text(&first),
-        more => format!("{}… and {} more\n", to_text(&first), counted(more as u64, "row")),
-    }
-}
-
-fn closing_text(Published { cells, notice, data, page, .. }: &Published) -> String {
-    let with = |decision: Decision| {
-        let rows = (0..cells.rows().len()).filter(|&row| cells.cell(row, "kind").to_string() == Kind::Claim.word());
-        rows.filter(|&row| cells.cell(row, "verdict").to_string() == decision.word()).count()
-    };
-    let claims = match [Decision::Holds, Decision::Fails, Decision::Undecided].map(with) {
-        [0, 0, 0] => None,
-        [holds, fails, undecided] => Some(format!("Claims: {holds} held, {fails} failed, {undecided} undecided.")),
-    };
-    let sentences: Vec<String> = claims.into_iter().chain(notice.clone()).collect();
-    format!("{}data:    {}\nreports: {}\n", paragraphs(&sentences), data.display(), page.display())
 }

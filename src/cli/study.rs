@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output::{OutputFlags, paragraphs, warn_line};
 use super::progress::TerminalMonitor;
-use super::typed_command;
+use super::wording::{arguments_without_values, typed_command};
 use crate::arena::Registry;
 use crate::input::{Input, Result};
 use crate::report::to_text;
@@ -110,14 +110,8 @@ pub(super) fn run(
 
 /// The command as typed, less the flags that only say where and how it ran, so that it repeats the run anywhere.
 fn command_line() -> String {
-    let (mut words, mut kept) =
-        (std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()), Vec::new());
-    while let Some(word) = words.next() {
-        match word.split_once('=').map_or((&*word, false), |(flag, _)| (flag, true)) {
-            ("--threads" | "--cluster" | "--dir" | "--format", false) => drop(words.next()),
-            ("--threads" | "--cluster" | "--dir" | "--format" | "--quiet" | "-q" | "--force" | "--watch", _) => {}
-            _ => kept.push(word),
-        }
-    }
-    typed_command(kept)
+    const WITH_VALUES: [&str; 4] = ["--threads", "--cluster", "--dir", "--format"];
+    const SWITCHES: [&str; 4] = ["--quiet", "-q", "--force", "--watch"];
+    let is_kept = |word: &String| !WITH_VALUES.contains(&word.as_str()) && !SWITCHES.contains(&word.as_str());
+    typed_command(arguments_without_values(&WITH_VALUES).into_iter().filter(is_kept))
 }

@@ -1,4 +1,5 @@
-//! Help and messages are written for `plylab`. A user's program shows them under its own name.
+//! Commands as they are typed. Help and messages are written for `plylab`, and a user's program shows them under its
+//! own name.
 
 use crate::arena::program_name;
 
@@ -28,4 +29,18 @@ pub(crate) fn typed_command(words: impl IntoIterator<Item = String>) -> String {
         if is_plain { word } else { shlex::try_quote(&word).map_or(word.clone(), Into::into) }
     };
     std::iter::once(program_name().to_owned()).chain(words).map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// The arguments of this process, with each of `flags` stripped of its value.
+pub(super) fn arguments_without_values(flags: &[&str]) -> Vec<String> {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        if flags.contains(&&*word) {
+            words.next();
+        }
+        let flag = word.split_once('=').map(|(flag, _)| flag).filter(|flag| flags.contains(flag));
+        kept.push(flag.unwrap_or(&word).to_owned());
+    }
+    kept
 }

@@ -19,7 +19,7 @@ use self::bridge::Bridge;
 use self::dispatch::Dispatcher;
 pub(crate) use self::worker::serve_order;
 use crate::arena::{Build, Job, Ledger, Sink};
-use crate::input::{Input, Result};
+use crate::input::{Error, Input, Result};
 use crate::report::counted;
 use crate::rules::Stop;
 use crate::spec::real_flag;
@@ -95,8 +95,8 @@ fn parse_address(typed: &Input) -> Result<String> {
 }
 
 /// A failure of the cluster, with what would mend it, if that is known. It costs the study nothing.
-fn failure(message: impl Into<String>, remedy: &str) -> crate::input::Error {
+fn failure(message: impl Into<String>, remedy: &str) -> Error {
     let resume = "Finished games are kept: the same command continues the study, on this machine if you drop --cluster";
     let help = if remedy.is_empty() { resume.into() } else { format!("{remedy}.\n      {resume}") };
-    crate::input::Error::failed(message).with_help(help)
+    Error::failed(message).with_help(help)
 }

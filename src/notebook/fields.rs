@@ -1,7 +1,8 @@
 //! A cell's keys and their values.
 
 use super::Kind;
-use crate::input::{Entry, Input, Item, Result, did_you_mean};
+use crate::input::{Entry, Error, Input, Item, Result, did_you_mean};
+use crate::spec::{choice_flag, quote};
 
 #[derive(Clone, Debug)]
 pub(super) struct Field {
@@ -116,7 +117,7 @@ impl Fields {
         self.optional(key)?.ok_or_else(|| self.lacks(key))
     }
 
-    pub fn lacks(&self, key: &str) -> crate::input::Error {
+    pub fn lacks(&self, key: &str) -> Error {
         self.name.error(format!("the {} `{}` needs `{key}`", self.kind.word(), self.name))
     }
 
@@ -127,14 +128,14 @@ impl Fields {
 
     pub fn switch(&self, key: &str) -> Result<bool> {
         let words = [("false", false), ("true", true), ("off", false), ("on", true)];
-        crate::spec::choice_flag(key, &self.optional(key)?, &words)
+        choice_flag(key, &self.optional(key)?, &words)
     }
 
     /// Equal for cells that say the same, in any order or layout of their keys.
     pub fn spelled_out(&self) -> std::collections::BTreeMap<String, String> {
         let spell = |field: &Field| {
             let subkey = field.subkey.as_ref().map(|subkey| format!(".{subkey}")).unwrap_or_default();
-            let values: Vec<String> = field.values.iter().map(|value| crate::spec::quote(value.text())).collect();
+            let values: Vec<String> = field.values.iter().map(|value| quote(value.text())).collect();
             (format!("{}{subkey}", field.key).to_lowercase(), values.join(","))
         };
         self.all.iter().map(spell).collect()

@@ -140,6 +140,6 @@ impl Search<'_> {
 }
 
 fn is_built_in(agent: &Input, registry: &Registry) -> bool {
-    let mut games = registry.names().into_iter().filter_map(|name| registry.game(&name.into()).ok());
+    let mut games = registry.default_games();
     games.any(|game| game.info().agents.iter().any(|known| known.name.eq_ignore_ascii_case(agent.text())))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::source::Part;
 use super::{Finished, Graph, Notebook, Session};
 use crate::arena::{Build, Registry, program_name};
-use crate::input::{Cell, Error, Input, Result, Table};
+use crate::input::{Cell, Error, ErrorKind, Input, Result, Table};
 use crate::report::page::{CellResult, Output, Page, Provenance, Section};
 use crate::report::{counted, to_csv};
 use crate::store::{Export, Folder, Manifest, Store, StudyName};
@@ -119,7 +119,7 @@ pub(crate) fn kernel_name(registry: &Registry) -> String {
 
 fn claim(store: &Store, name: &StudyName, lab: &Lab) -> Result<Export> {
     let export = Export::claim(store, &lab.dir, name).map_err(|error| match error.kind() {
-        crate::input::ErrorKind::BadInput => error.with_help("rename the notebook, choose another --dir, or move it"),
+        ErrorKind::BadInput => error.with_help("rename the notebook, choose another --dir, or move it"),
         _ => error,
     })?;
     match export.previous().filter(|previous| previous.study != STUDY && !lab.force) {

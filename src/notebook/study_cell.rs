@@ -8,7 +8,7 @@ use super::fields::{Field, Fields};
 use super::params::separated;
 use super::{Kind, showing};
 use crate::input::{Input, Result};
-use crate::spec::quote;
+use crate::spec::{quote, reads_as_number};
 use crate::studies::exact::{AuditSettings, SolveSettings};
 use crate::studies::{
     AnalyzeSettings, BookSettings, MatchSettings, Study, SweepSettings, TournamentSettings, TuneSettings,
@@ -60,7 +60,7 @@ impl Key {
     }
 
     pub fn is_file(&self, value: &Input) -> bool {
-        self.role == Role::File && !(self.takes_numbers && crate::spec::reads_as_number(value))
+        self.role == Role::File && !(self.takes_numbers && reads_as_number(value))
     }
 }
 

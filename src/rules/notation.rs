@@ -1,7 +1,7 @@
 //! Moves to and from text. A game only writes moves; we read them by writing the legal ones.
 
 use super::{Game, Rng, Turn};
-use crate::input::{Input, Result, list_names, move_words};
+use crate::input::{Error, Input, Result, list_names, move_words};
 
 pub(crate) fn move_text<G: Game>(game: &G, mv: G::Move) -> String {
     line_text(game, &[mv])
@@ -48,7 +48,7 @@ pub(crate) fn parse_move<G: Game>(game: &G, state: &G::State, typed: &Input, num
     next_move(game, state, typed.text()).map_err(|why| illegal(typed, number, &why))
 }
 
-fn illegal(typed: &Input, number: usize, why: &str) -> crate::input::Error {
+fn illegal(typed: &Input, number: usize, why: &str) -> Error {
     typed.error(format!("move {number}, `{typed}`, is illegal: {why}"))
 }
 

@@ -2,7 +2,7 @@
 
 use super::syntax::Scanner;
 use super::{Setting, Value};
-use crate::input::{Input, Result};
+use crate::input::{Error, Input, Result};
 
 /// The most matches that one study may hold.
 pub(crate) const MOST_MATCHES: usize = 10_000;
@@ -54,7 +54,7 @@ impl Vary {
     }
 }
 
-fn too_many(item: &Input) -> crate::input::Error {
+fn too_many(item: &Input) -> Error {
     item.error(format!("`{item}` gives more values than the limit of {MOST_MATCHES} matches a study"))
 }
 

@@ -8,7 +8,7 @@ use super::standings::MOST_PLAYERS;
 use crate::arena::{AgentRequest, AnyGame, Entrant, GameInfo, Registry, Scope};
 use crate::cluster::Cluster;
 use crate::input::{Error, Input, Result};
-use crate::report::count;
+use crate::report::{count, counted};
 use crate::rules::Stop;
 
 #[derive(Clone)]
@@ -107,7 +107,7 @@ impl<'a> Lab<'a> {
             Some(available) if needed > available as f64 => Err(Error::bad_input(format!(
                 "the agents' memory settings come to {} MB on {}, but this machine allows {} MB",
                 count(needed as u64),
-                crate::report::counted(self.threads as u64, "thread"),
+                counted(self.threads as u64, "thread"),
                 count(available)
             ))
             .with_help("lower the settings that end in `_mb`, or --threads")),

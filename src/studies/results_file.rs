@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use super::standings::{MOST_PLAYERS, Record};
-use crate::input::{CsvFile, Input, Result, Row, TextFile, move_words};
+use crate::input::{CsvFile, Error, Input, Result, Row, TextFile, move_words};
 use crate::report::counted;
 use crate::rules::Stop;
 use crate::store::Manifest;
@@ -55,7 +55,7 @@ impl Results {
         let (mut waiting, mut games) = (HashMap::<u64, Half>::new(), 0);
         while let Some(row) = file.next_row()? {
             if stop.is_raised() {
-                return Err(crate::input::Error::interrupted());
+                return Err(Error::interrupted());
             }
             games += 1;
             if self.duplicates.has_seen(&row) {

@@ -4,7 +4,7 @@ use super::matches::Cells;
 use super::tasks::Watch;
 use super::{Decision, Outline};
 use crate::arena::{Flow, GameInfo, Round};
-use crate::input::{Cell, Input, Result, Table};
+use crate::input::{Cell, Error, Input, Result, Table};
 use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
 use crate::report::{counted, percent};
 use crate::spec::{choice_flag, real_flag, real_list_flag};
@@ -48,7 +48,7 @@ impl SprtFlags {
         if elo0 >= elo1 {
             return Err(bounds.error("ELO0 must be below ELO1"));
         }
-        let rate = |name, flag| Ok::<_, crate::input::Error>(real_flag(name, flag, 0.000_001..=0.49)?.unwrap_or(0.05));
+        let rate = |name, flag| Ok::<_, Error>(real_flag(name, flag, 0.000_001..=0.49)?.unwrap_or(0.05));
         Ok(Some(Sprt { model, elo0, elo1, alpha: rate("alpha", &self.alpha)?, beta: rate("beta", &self.beta)? }))
     }
 

@@ -2,9 +2,9 @@
 
 use super::{Limits, decode_fate, encode_fate, mover, one_by_one, read, state_after};
 use crate::agents::Player;
-use crate::arena::contest::Stream;
 use crate::arena::hosted::Factory;
 use crate::arena::openings::opening_choices;
+use crate::arena::streams::Stream;
 use crate::arena::{Decoder, Encoder, Entrant, Work, Worker};
 use crate::input::Result;
 use crate::rules::{Context, Effort, Fate, Game, PLY_LIMIT, Rng, Seat, Solver, Stop, Turn, Worth, after, line_text};

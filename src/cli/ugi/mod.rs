@@ -10,14 +10,13 @@ use std::time::{Duration, Instant};
 use self::served::Served;
 use super::output::print;
 use super::progress::TerminalMonitor;
-use crate::arena::{Registry, Reply};
+use crate::arena::{Registry, Reply, STACK_BYTES};
 use crate::input::{Error, Input, Result, did_you_mean};
 use crate::rules::{Seat, Stop, Turn};
 use crate::studies::Lab;
 
 const COMMANDS: [&str; 9] = ["ugi", "isready", "setoption", "uginewgame", "position", "go", "stop", "query", "quit"];
 const LONGEST_LINE: u64 = 1 << 20;
-const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct UgiArguments {

@@ -1,8 +1,11 @@
 //! Completing a word in a cell that is half written, and so is not yet TOML.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::desk::Desk;
+use crate::arena::{AgentRequest, AnyGame};
 use crate::input::Input;
 use crate::notebook::mentions::cell_and_part;
 use crate::notebook::study_cell::{Role, keys_of};
@@ -111,11 +114,11 @@ impl Draft<'_> {
     }
 
     /// The cell's game, or else all.
-    fn games(&self) -> Vec<std::sync::Arc<dyn crate::arena::AnyGame>> {
+    fn games(&self) -> Vec<Arc<dyn AnyGame>> {
         let registry = self.desk.lab.registry;
         match self.value("game").and_then(|game| registry.game(&game).ok()) {
             Some(game) => vec![game],
-            None => registry.names().into_iter().filter_map(|name| registry.game(&name.into()).ok()).collect(),
+            None => registry.default_games().collect(),
         }
     }
 
@@ -133,8 +136,8 @@ impl Draft<'_> {
             name = base.text();
         }
         let name: Input = name.split(':').next().unwrap_or_default().into();
-        let of_game = |game: &dyn crate::arena::AnyGame| {
-            let request = crate::arena::AgentRequest::parse(&name, game.info(), &Default::default());
+        let of_game = |game: &dyn AnyGame| {
+            let request = AgentRequest::parse(&name, game.info(), &Default::default());
             request.map(|request| request.declared(game.info()).to_vec()).unwrap_or_default()
         };
         self.games().iter().flat_map(|game| of_game(&**game)).collect()

@@ -1,11 +1,11 @@
 //! `claim` cells: a statement about one figure, decided by its interval.
 
 use super::difference::{Difference, Figure};
-use super::filter::{Filter, is_same, value_of};
-use super::wording::{format_of, no_rows, number};
+use super::filter::{is_same, value_of};
+use super::spot::Spot;
+use super::wording::{format_of, number};
 use super::{Open, Query, Source};
-use crate::input::{Cell, Input, Result, Table};
-use crate::notebook::Kind;
+use crate::input::{Cell, Result, Table};
 use crate::notebook::fields::{Field, Fields};
 use crate::report::page::Claim;
 use crate::spec::real_flag;
@@ -41,63 +41,6 @@ impl Relation {
             (_, true) => Decision::Fails,
             _ => Decision::Undecided,
         }
-    }
-}
-
-/// One figure of one row.
-pub(super) struct Spot {
-    pub source: Source,
-    pub column: String,
-    filter: Filter,
-    typed_column: Input,
-    /// Where the row was chosen, or should have been.
-    place: Input,
-}
-
-impl Spot {
-    fn new<'a>(
-        source: Source,
-        column: Input,
-        row: impl Iterator<Item = &'a Field> + Clone,
-        cell: &Fields,
-    ) -> Result<Self> {
-        let place = row.clone().next().map_or(&cell.name, |field| &field.key).clone();
-        let (filter, name) = (Filter::new(row, &source)?, source.column(&column)?);
-        let spot = Self { source, column: name, filter, typed_column: column, place };
-        spot.filter.foresee(&spot.source)?.map_or(Ok(()), |rows| spot.check_count(rows))?;
-        Ok(spot)
-    }
-
-    /// Unless told otherwise, a claim about a match or a tune is about its first agent.
-    fn check_count(&self, rows: usize) -> Result<()> {
-        let means_first =
-            self.filter.is_empty() && matches!(self.source.origin(), Some((Kind::Match | Kind::Tune, "summary")));
-        match rows {
-            0 => Err(self.place.error(no_rows(&self.source, &self.filter))),
-            1 => Ok(()),
-            _ if means_first => Ok(()),
-            _ => {
-                let keys = self.source.layout.keys.as_ref().map_or(&self.source.layout.columns[..], Table::columns);
-                let error = self
-                    .place
-                    .error(format!("a claim is about one row, but this means {rows} rows of `{}`", self.source.typed));
-                Err(error.with_help(format!("choose one with `row`, by {}", crate::input::list_names(keys))))
-            }
-        }
-    }
-
-    fn read(&self, lab: &Lab) -> Result<Figure<'_>> {
-        let bounds = ["_low", "_high"].map(|end| format!("{}{end}", self.column));
-        let (mut first, mut rows) = (None, 0);
-        self.source.scan(&[&self.column, &bounds[0], &bounds[1], "match", "agent"], &self.filter, lab, |cells| {
-            first.get_or_insert(cells);
-            rows += 1;
-            Ok(())
-        })?;
-        self.check_count(rows)?;
-        let [value, low, high, match_number, agent] = first.and_then(|cells| cells.try_into().ok()).unwrap_or_default();
-        let bounds = self.source.has_interval(&self.column).then(|| [low.number(), high.number()]);
-        Ok(Figure { spot: self, value, bounds, match_number, agent })
     }
 }
 

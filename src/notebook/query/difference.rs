@@ -4,10 +4,11 @@
 //! quadrature (Newcombe's method) if they come from different games, and by adding the margins if they share games,
 //! which is safe whatever their correlation.
 
-use super::claim::Spot;
 use super::filter::Filter;
+use super::spot::Spot;
 use super::wording::format_of;
 use crate::input::{Cell, Result};
+use crate::notebook::Kind;
 use crate::report::points;
 use crate::stats::{Confidence, Estimate, Sample};
 use crate::studies::Lab;
@@ -45,7 +46,7 @@ impl Figure<'_> {
     /// Whether the two rest on the very same games.
     fn shares_games_with(&self, other: &Self) -> bool {
         let (own, theirs) = (&self.spot.source, &other.spot.source);
-        let is_by_match = own.has("match") || matches!(own.origin(), Some((crate::notebook::Kind::Audit, _)));
+        let is_by_match = own.has("match") || matches!(own.origin(), Some((Kind::Audit, _)));
         own.is_same_as(theirs)
             && (!is_by_match
                 || (self.match_number == other.match_number && (own.has("match") || self.agent == other.agent)))

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Source;
-use crate::input::{Cell, Input, Result};
+use crate::input::{Cell, Input, Result, did_you_mean};
 use crate::notebook::fields::Field;
 
 /// A row passes if each of the columns passes one of its tests.
@@ -107,7 +107,7 @@ impl Filter {
                     }
                 }
                 let error = typed.error(format!("no row of `{}` has {column} = {typed}", source.typed));
-                return Err(error.with_help(crate::input::did_you_mean(typed.text(), &values)));
+                return Err(error.with_help(did_you_mean(typed.text(), &values)));
             }
         }
         let passes = |&row: &usize| {

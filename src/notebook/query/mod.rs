@@ -6,6 +6,7 @@ mod difference;
 mod filter;
 mod mean;
 mod source;
+mod spot;
 mod table;
 mod wording;
 

@@ -10,6 +10,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::palette::PAPER;
+use crate::report::picture::printable;
 
 pub(super) const WIDTH: f64 = 1600.0;
 pub(super) const MARGIN: f64 = 40.0;
@@ -92,11 +93,6 @@ pub(super) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
 
 fn pixel((x, y): Xy) -> (i32, i32) {
     (x.round() as i32, y.round() as i32)
-}
-
-/// Control characters would break the XML.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
 // Drawing into a string cannot fail, so the results below are dropped.

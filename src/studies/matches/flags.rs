@@ -2,6 +2,7 @@
 
 use crate::arena::{GameInfo, OpeningRule, Seating};
 use crate::input::{Input, Result};
+use crate::report::counted;
 use crate::rules::{MAX_SEATS, PLY_LIMIT, Seat};
 use crate::spec::integer_flag;
 use crate::studies::Outline;
@@ -85,11 +86,9 @@ impl RoundRules {
 
     pub fn seating(&self, game: &GameInfo) -> Result<Seating> {
         match (self.seat, &self.flags.seat) {
-            (Some(seat), Some(flag)) if seat.index() >= game.seats => Err(flag.error(format!(
-                "there is no {seat}: {} has {}",
-                game.name,
-                crate::report::counted(game.seats as u64, "seat")
-            ))),
+            (Some(seat), Some(flag)) if seat.index() >= game.seats => {
+                Err(flag.error(format!("there is no {seat}: {} has {}", game.name, counted(game.seats as u64, "seat"))))
+            }
             (Some(seat), _) if game.seats > 1 => Ok(Seating::Fixed(seat)),
             _ => Ok(Seating::Rotate),
         }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use crate::arena::{AgentRequest, AnyGame, Entrant};
 use crate::input::{Error, Input, Result};
-use crate::report::count;
+use crate::report::{count, json_value};
 use crate::spec::{Assignment, MOST_MATCHES, Setting, Unused, Value, Vary, find_setting};
-use crate::studies::Lab;
+use crate::studies::matches::Cells;
+use crate::studies::{Lab, Outline};
 
 const GAME_PREFIX: &str = "game.";
 
@@ -150,18 +151,16 @@ impl Grid {
     }
 
     /// One cell for each key, empty where it does not apply.
-    pub fn cells(&self, point: &GridPoint) -> crate::studies::matches::Cells {
+    pub fn cells(&self, point: &GridPoint) -> Cells {
         let each = self.dimensions.iter().zip(&point.coordinates);
         each.map(|(dimension, index)| (dimension.name.clone(), index.map(|index| &dimension.values[index]).into()))
             .collect()
     }
 
-    pub fn outline(&self, outline: &mut crate::studies::Outline) {
+    pub fn outline(&self, outline: &mut Outline) {
         outline.set_build(self.points[0].game.info().build);
         let mut names: Vec<&str> = self.dimensions.iter().map(|dimension| dimension.name.as_str()).collect();
-        let values = |dimension: &Dimension| {
-            dimension.values.iter().map(|value| crate::report::json_value(&value.into())).collect()
-        };
+        let values = |dimension: &Dimension| dimension.values.iter().map(|value| json_value(&value.into())).collect();
         outline.set(
             "vary",
             self.dimensions

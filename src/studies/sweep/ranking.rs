@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Grid, SweepPlan};
 use crate::input::{Cell, Table};
-use crate::report::{count, counted, points, significant};
+use crate::report::{count, counted, percent, points, significant};
 use crate::stats::{Confidence, Estimate};
 use crate::studies::matches::{Cells, Figures, Tally, elo_phrase, interval_cells, rate_phrase, seat_caveat};
 
@@ -72,7 +72,7 @@ impl Ranking {
             _ => format!(
                 "scores {} against `{opponent}`, where its fair share is {}",
                 rate_phrase(score),
-                crate::report::percent(planned.fair_share(0).unwrap_or(0.0))
+                percent(planned.fair_share(0).unwrap_or(0.0))
             ),
         };
         let mut sentences = vec![format!(

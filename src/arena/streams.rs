@@ -1,0 +1,18 @@
+//! The random streams that one seed gives.
+
+use crate::rules::Rng;
+
+/// Separate random streams, so that no draw for one purpose shifts those for another.
+pub(super) enum Stream {
+    Openings,
+    Chance,
+    Agent,
+    /// The games from which an audit takes its positions.
+    Sample,
+}
+
+/// The stream from which a round deals its secrets and rolls its dice. Every game of the round starts it afresh.
+#[inline(always)]
+pub(super) fn chance_stream(seed: u64, round: u64) -> Rng {
+    Rng::derived(&[seed, Stream::Chance as u64, round])
+}

@@ -1,0 +1,121 @@
+//! One planned match: its game, its agents, its length and the key under which it is stored.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::RoundRules;
+use crate::arena::{AnyGame, Entrant, GameInfo, Lineup, SharedOpenings, Shippable, Work, Worker};
+use crate::input::{Error, Result};
+use crate::report::counted;
+use crate::rules::{Counter, Stop};
+use crate::store::{AgentEntry, Key, MatchEntry};
+
+/// Who plays what.
+pub(crate) struct Pairing {
+    pub game: Arc<dyn AnyGame>,
+    pub agents: Vec<Entrant>,
+}
+
+pub(crate) struct Match {
+    pub game: Arc<dyn AnyGame>,
+    pub lineup: Lineup,
+    pub rounds: u64,
+    pub games_a_round: u64,
+    pub key: Key,
+    pub(super) work: Box<dyn Work>,
+}
+
+impl Match {
+    pub(super) fn new(
+        Pairing { game, mut agents }: Pairing,
+        rules: &RoundRules,
+        openings: SharedOpenings,
+    ) -> Result<Self> {
+        let info = game.info();
+        if agents.len() != info.seats && (agents.len() != 2 || info.seats == 1) {
+            let help = match info.seats {
+                2 => "give two; `plylab tournament` plays more against each other".into(),
+                seats => format!("give {seats}, or two so that the second fills the other seats"),
+            };
+            let (seats, given) = (counted(info.seats as u64, "seat"), counted(agents.len() as u64, "agent"));
+            return Err(Error::bad_input(format!("{} has {seats}, but got {given}", info.full_title())).with_help(help));
+        }
+        tell_apart(&mut agents);
+        let lineup = Lineup { agents, seating: rules.seating(info)?, openings, seed: rules.seed };
+        let shared =
+            [info.spelled_out(), format!("{} {:?}", lineup.seed, lineup.seating), lineup.openings.fingerprint.clone()];
+        let key = Key::new(info.build, shared.iter().chain(lineup.agents.iter().map(|agent| &agent.fingerprint)));
+        let games_a_round = lineup.rotations(info.seats).len() as u64;
+        let work = game.contest(lineup.clone())?;
+        Ok(Self { game, lineup, rounds: rules.games.div_ceil(games_a_round), games_a_round, key, work })
+    }
+
+    pub fn info(&self) -> &GameInfo {
+        self.game.info()
+    }
+
+    pub fn games(&self) -> u64 {
+        self.rounds * self.games_a_round
+    }
+
+    pub fn counters(&self) -> Vec<Counter> {
+        self.lineup.counters(&self.info().counters)
+    }
+
+    pub fn label(&self, slot: usize) -> &str {
+        &self.lineup.agents[slot].label
+    }
+
+    /// The labels of the others.
+    pub fn opponents(&self, slot: usize) -> String {
+        let others = (0..self.lineup.agents.len()).filter(|&other| other != slot);
+        others.map(|other| self.label(other)).collect::<Vec<_>>().join(" & ")
+    }
+
+    /// What the agent in `slot` would score among equals. A solitaire has no such share.
+    pub fn fair_share(&self, slot: usize) -> Option<f64> {
+        let seats = self.info().seats;
+        let held = if slot + 1 == self.lineup.agents.len() { seats - slot } else { 1 };
+        (seats > 1).then(|| held as f64 / seats as f64)
+    }
+
+    pub(super) fn entry(&self, number: usize) -> MatchEntry {
+        let agents = self
+            .lineup
+            .agents
+            .iter()
+            .map(|agent| AgentEntry { label: agent.label.clone(), agent: agent.spelled_out() });
+        let (key, game, seed) = (self.key.clone(), self.info().spelled_out(), self.lineup.seed);
+        MatchEntry { number, key, game, agents: agents.collect(), seed, rounds: self.rounds, games: self.games() }
+    }
+}
+
+impl Work for Match {
+    fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>> {
+        self.work.worker(stop)
+    }
+
+    fn shippable(&self) -> Option<&dyn Shippable> {
+        Some(self)
+    }
+}
+
+impl Shippable for Match {
+    fn game(&self) -> &dyn AnyGame {
+        &*self.game
+    }
+
+    fn lineups(&self, rounds: Range<u64>) -> Result<Vec<(Lineup, Range<u64>)>> {
+        Ok(vec![(self.lineup.clone(), rounds)])
+    }
+}
+
+/// Equal labels get `#1`, `#2` and so on.
+pub(crate) fn tell_apart(agents: &mut [Entrant]) {
+    let typed: Vec<String> = agents.iter().map(|agent| agent.label.clone()).collect();
+    for index in (0..typed.len()).filter(|&index| typed.iter().filter(|&label| *label == typed[index]).count() > 1) {
+        let mut candidates = (1..).map(|number| format!("{}#{number}", typed[index]));
+        agents[index].label =
+            candidates.find(|label| agents.iter().all(|agent| agent.label != *label)).unwrap_or_default();
+    }
+}

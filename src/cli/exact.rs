@@ -7,7 +7,6 @@ use crate::arena::Registry;
 use crate::input::{Input, Result};
 use crate::report::to_text;
 use crate::rules::Stop;
-use crate::spec::integer_flag;
 use crate::studies::Lab;
 use crate::studies::exact::{AuditSettings, SolveSettings};
 
@@ -60,8 +59,7 @@ pub(super) fn run(command: Command, registry: &Registry, stop: &Stop) -> Result<
 fn solve(arguments: &SolveArguments, registry: &Registry, stop: &Stop) -> Result<()> {
     let monitor = TerminalMonitor::new(arguments.quiet);
     let mut lab = Lab::new(registry, stop.clone(), &monitor);
-    lab.threads =
-        integer_flag("threads", &arguments.threads, 1..=1024)?.map_or(lab.threads, |threads| threads as usize);
+    lab.set_threads(&arguments.threads)?;
     let found = arguments.settings.solve(&lab)?;
     let verdict = paragraphs(&found.verdict);
     let for_people = || {

@@ -9,7 +9,6 @@ use crate::arena::Registry;
 use crate::input::{Input, Result};
 use crate::report::to_text;
 use crate::rules::Stop;
-use crate::spec::integer_flag;
 use crate::store::{Store, StudyName};
 use crate::studies::{Decision, Lab, PAGE_NAME, Study, conduct};
 
@@ -36,9 +35,7 @@ pub(super) struct LabFlags {
 impl LabFlags {
     pub fn lab<'a>(&self, registry: &'a Registry, stop: &Stop, monitor: &'a TerminalMonitor) -> Result<Lab<'a>> {
         let mut lab = Lab::new(registry, stop.clone(), monitor);
-        if let Some(threads) = integer_flag("threads", &self.threads, 1..=1024)? {
-            lab.threads = threads as usize;
-        }
+        lab.set_threads(&self.threads)?;
         lab.set_cluster(self.cluster.as_ref())?;
         if self.dir.exists() && !self.dir.is_dir() {
             return Err(Input::from_flag("--dir", &self.dir.to_string_lossy()).error("this is a file, not a folder"));

@@ -84,7 +84,7 @@ impl Setting {
     ///
     /// It applies before the other keys of its layer, and is not itself among the resolved [`Settings`]. `default`
     /// only names, for `list`, the word that equals the other settings' own defaults.
-    pub fn bundle(name: &str, default: &str, words: Vec<(&str, Vec<(String, Value)>)>, help: &str) -> Self {
+    pub(crate) fn bundle(name: &str, default: &str, words: Vec<(&str, Vec<(String, Value)>)>, help: &str) -> Self {
         let (words, values): (Vec<&str>, Vec<Bundled>) = words.into_iter().unzip();
         Self::new(name, Kind::Bundle(values), Value::Text(default.into()), help).or_words(&words)
     }
@@ -108,7 +108,7 @@ impl Setting {
     }
 
     /// Takes the default from the settings declared before this one.
-    pub fn default_from(mut self, default: impl Fn(&Settings) -> Value + Send + Sync + 'static) -> Self {
+    pub(crate) fn default_from(mut self, default: impl Fn(&Settings) -> Value + Send + Sync + 'static) -> Self {
         self.derived_default = Some(Arc::new(default));
         self
     }

@@ -10,6 +10,7 @@ use crate::cluster::Cluster;
 use crate::input::{Error, Input, Result};
 use crate::report::{count, counted};
 use crate::rules::Stop;
+use crate::spec::integer_flag;
 
 #[derive(Clone)]
 pub(crate) struct Lab<'a> {
@@ -50,6 +51,12 @@ impl<'a> Lab<'a> {
             scope: Arc::default(),
             most_games: u64::MAX,
         }
+    }
+
+    /// `None` leaves them as they are.
+    pub fn set_threads(&mut self, threads: &Option<Input>) -> Result<()> {
+        self.threads = integer_flag("threads", threads, 1..=1024)?.map_or(self.threads, |threads| threads as usize);
+        Ok(())
     }
 
     pub fn set_cluster(&mut self, address: Option<&Input>) -> Result<()> {

@@ -28,7 +28,6 @@ use crate::arena::Registry;
 use crate::cli::{TerminalMonitor, typed_command};
 use crate::input::{Input, Result};
 use crate::rules::{Stop, contain_panic};
-use crate::spec::integer_flag;
 pub use crate::stats::{EloEstimate, Estimate, Verdict};
 use crate::store::StudyName;
 use crate::studies::{self, conduct};
@@ -114,7 +113,7 @@ impl<'a> Lab<'a> {
     fn run_study(&self, study: &Study) -> Result<Results> {
         let monitor = TerminalMonitor::new(!self.shows_progress);
         let mut lab = studies::Lab::new(self.registry, self.stop.clone(), &monitor);
-        lab.threads = integer_flag("threads", &self.threads, 1..=1024)?.map_or(lab.threads, |threads| threads as usize);
+        lab.set_threads(&self.threads)?;
         (lab.dir, lab.force, lab.draws_charts) = (self.dir.clone(), self.force, self.draws_charts);
         lab.set_cluster(self.cluster.as_ref())?;
         lab.command = typed_command(study.command());

@@ -6,11 +6,11 @@ from harness import Bench, Run, games_file, scratch_folder, spread, timed
 
 # In those marked uneven, the cheapest and the dearest opponents or settings are over a hundredfold apart in cost.
 THREADED = {
-    "match": "match connect4 alphabeta:depth=8 alphabeta:depth=6 --games 1500",
+    "match": "match connect4 alphabeta:depth=8 alphabeta:depth=6 --games 4000",
     "match of random games": "match connect4 random random --games 5000000 --opening-plies 0",
-    "sweep": "sweep connect4 alphabeta:depth=6 --vary w.centre=0,1,2,3 --games 1000",
-    "sweep, uneven": "sweep connect4 mcts --vary sims=10,3000,30,1000 --against random --games 600",
-    "tune": "tune connect4 alphabeta:depth=7 --games 10000",
+    "sweep": "sweep connect4 alphabeta:depth=6 --vary w.centre=0,1,2,3 --games 2000",
+    "sweep, uneven": "sweep connect4 mcts --vary sims=10,3000,30,1000 --against random --games 1400",
+    "tune": "tune connect4 alphabeta:depth=7 --games 6000",
     "tune of quick games": "tune connect4 alphabeta:depth=4 --games 10000",
     "tune, uneven": "tune connect4 greedy --against random --against alphabeta:depth=8 --games 16000",
 }
@@ -21,10 +21,12 @@ MEGABYTE = 1_000_000
 def threads(bench: Bench) -> None:
     """Two threads against one."""
     for name, command in THREADED.items():
-        pairs = [[bench.afresh(command, count).seconds for count in (1, 2)] for _ in range(bench.repeats)]
-        alone = statistics.median(one for one, _ in pairs)
-        ratio = spread(one / two for one, two in pairs)
-        print(f"Two threads against one, {name + ':':<23} {ratio}, from {alone:.1f} s", flush=True)
+        runs = [[bench.afresh(command, count) for count in (1, 2)] for _ in range(bench.repeats)]
+        alone = statistics.median(one.seconds for one, _ in runs)
+        ratio = spread(one.seconds / two.seconds for one, two in runs)
+        # A shared machine's cores change speed from run to run, which moves the ratio but not this.
+        busy = statistics.median(two.cpu_seconds / two.seconds for _, two in runs)
+        print(f"Two threads against one, {name + ':':<23} {ratio}, from {alone:.1f} s; {busy:.2f} busy", flush=True)
 
 
 def size(bench: Bench) -> None:

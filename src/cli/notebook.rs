@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::notebook_text::{cell_text, closing_text};
-use super::output::{Format, OutputFlags, error_line, print};
+use super::output::{Format, OutputFlags, error_line, print, warn_line};
 use super::progress::TerminalMonitor;
 use super::study::LabFlags;
 use super::watch::Watch;
@@ -130,10 +130,14 @@ fn status(arguments: &NotebookArguments, registry: &Registry, stop: &Stop) -> Re
     let monitor = TerminalMonitor::new(true);
     let (lab, options) = (arguments.lab.lab(registry, stop, &monitor)?, arguments.options(&[])?);
     let (notebook, graph) = options.open(&arguments.path, &lab)?;
+    notebook.warnings.iter().for_each(|warning| warn_line("warning", warning));
     let table = notebook::status(&notebook, &graph, &options, &lab)?;
     let is_due = |&row: &usize| matches!(&*table.cell(row, "state").to_string(), "stale" | "new");
     let text = match (0..table.rows().len()).filter(is_due).count() {
-        0 => "Every cell is fresh.\n".into(),
+        0 if notebook::is_report_current(&notebook, &options, &lab)? => {
+            "Every cell is fresh, and so is the report.\n".into()
+        }
+        0 => "Every cell is fresh, but a run would bring the report up to date.\n".into(),
         due => format!("A run would bring {} up to date.\n", counted(due as u64, "cell")),
     };
     arguments.output.format.print_with(&table, &table, &text, arguments.lab.quiet)
@@ -173,6 +177,7 @@ fn run_once(
     options: &RunOptions,
     lab: &Lab,
 ) -> Result<Option<Decision>> {
+    notebook.warnings.iter().for_each(|warning| warn_line("warning", warning));
     let (format, mut were_stored) = (arguments.output.format, Vec::new());
     let published = notebook::run(notebook, graph, options, lab, |cell| {
         were_stored.extend((!cell.kind.is_query()).then_some(cell.was_stored));

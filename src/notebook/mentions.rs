@@ -39,7 +39,7 @@ pub(super) fn mentions(cell: &Fields) -> Result<Vec<Mention>> {
                         Role::File if key.is_file(&value) => found.push(Mention::File(value)),
                         Role::Vary => {
                             let Vary { key, items } = Vary::parse(&value)?;
-                            found.extend(items.into_iter().filter_map(|item| of_setting(&key, item)));
+                            found.extend(items.into_iter().flat_map(|item| of_setting(&key, item)));
                         }
                         _ => {}
                     }
@@ -56,12 +56,19 @@ fn of_agent(typed: &Input, found: &mut Vec<Mention>) -> Result<()> {
         Head::Name(name) => Mention::Agent(name),
         Head::File(path) => Mention::File(path),
     });
-    found.extend(assignments.into_iter().filter_map(|given| of_setting(&given.key, given.value)));
+    found.extend(assignments.into_iter().flat_map(|given| of_setting(&given.key, given.value)));
     Ok(())
 }
 
-fn of_setting(key: &Input, value: Input) -> Option<Mention> {
-    (key.text().eq_ignore_ascii_case("book") && !is_book_switch(value.text())).then_some(Mention::Book(value))
+fn of_setting(key: &Input, value: Input) -> Vec<Mention> {
+    match &*key.text().to_lowercase() {
+        "book" if !is_book_switch(value.text()) => vec![Mention::Book(value)],
+        // Any word of an engine's command may be a file.
+        "cmd" => {
+            shlex::split(value.text()).into_iter().flatten().map(|word| Mention::File(value.with_text(word))).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// `CELL.PART` as its two halves.

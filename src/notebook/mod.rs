@@ -6,6 +6,7 @@
 
 mod definition;
 mod fields;
+mod folder;
 mod graph;
 #[cfg(feature = "kernel")]
 pub(crate) mod kernel;
@@ -24,6 +25,7 @@ mod tests;
 
 use definition::Definitions;
 pub(crate) use definition::Kind;
+pub(crate) use folder::is_report_current;
 pub(crate) use graph::Graph;
 pub(crate) use publish::{Published, RunOptions, run};
 pub(crate) use session::Finished;

@@ -4,15 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::source::Part;
-use super::{Finished, Graph, Notebook, Session};
+use super::{Finished, Graph, Notebook, Session, folder};
 use crate::arena::{Build, Registry, program_name};
-use crate::input::{Cell, Error, ErrorKind, Input, Result, Table};
+use crate::input::{Cell, Input, Result, Table};
 use crate::report::page::{CellResult, Output, Page, Provenance, Section};
 use crate::report::{counted, to_csv};
-use crate::store::{Export, Folder, Manifest, Store, StudyName};
-use crate::studies::{Decision, Lab, Outline};
-
-pub(super) const STUDY: &str = "notebook";
+use crate::store::{Export, Folder, Manifest, Store};
+use crate::studies::{Decision, Lab};
 
 /// How one run differs from the notebook as written.
 #[derive(Clone, Default)]
@@ -41,7 +39,9 @@ impl RunOptions {
 
     pub(super) fn session<'a>(&self, notebook: &Notebook, graph: &'a Graph, lab: &Lab<'a>) -> Session<'a> {
         let lab = Lab { most_games: self.games.unwrap_or(u64::MAX), ..lab.clone() };
-        Session::new(&lab, graph, notebook.folder(), notebook.name.clone(), "../../")
+        // However the notebook's path is spelt, its cells name the same files.
+        let folder = PathBuf::from(folder::from_dir(&Path::new(".").join(notebook.folder()), Path::new(".")));
+        Session::new(&lab, graph, &folder, notebook.name.clone(), "../../")
     }
 
     fn notice(&self, left_out: usize) -> Option<String> {
@@ -79,73 +79,60 @@ pub(crate) fn run(
     let session = options.session(notebook, graph, lab);
     session.check()?;
     let store = Store::open(&lab.dir)?;
-    let mut export = claim(&store, &notebook.name, lab)?;
-    // The cells' folders come first, and must not look like someone else's if the run is cut short.
-    [Folder::Data, Folder::Reports].into_iter().try_for_each(|folder| export.mark(folder))?;
+    let mut export = folder::claim(&store, notebook, lab)?;
 
     let all = notebook.definitions.names(|kind| !kind.is_value());
     let asked: Vec<&str> =
         if options.cells.is_empty() { all.clone() } else { options.cells.iter().map(Input::text).collect() };
     let mut finished = Vec::new();
-    session.run(&asked, |cell| {
+    let outcome = session.run(&asked, |cell| {
         if cell.is_wanted {
             show(&cell)?;
         }
         finished.push(cell);
         Ok(())
-    })?;
+    });
+    if let Err(error) = outcome {
+        // The last report shows the files of cells that have now changed, so it must not stay as it is.
+        if export.previous().is_some() && finished.iter().any(|cell| !cell.was_stored) {
+            let _ = write_report(notebook, options, finished, &mut export, lab);
+        }
+        return Err(error);
+    }
 
     let wanted = || finished.iter().filter(|cell| cell.is_wanted);
     let is_complete =
         asked.iter().all(|name| wanted().any(|cell| cell.shown.name.to_lowercase() == name.to_lowercase()));
     let decision = wanted().filter_map(|cell| cell.decision).chain((!is_complete).then_some(Decision::Undecided)).max();
     let cells = cell_table(wanted());
-    let (notice, manifest) = (options.notice(all.len() - finished.len()), manifest(notebook, options, lab));
+    let notice = write_report(notebook, options, finished, &mut export, lab)?;
+    let (data, page) = (export.folder(Folder::Data).into(), export.folder(Folder::Reports).join("index.html"));
+    Ok(Published { cells, decision, notice, data, page })
+}
+
+/// Gives the notice that heads the report, if it has one.
+fn write_report(
+    notebook: &Notebook,
+    options: &RunOptions,
+    finished: Vec<Finished>,
+    export: &mut Export,
+    lab: &Lab,
+) -> Result<Option<String>> {
+    let left_out = notebook.definitions.names(|kind| !kind.is_value()).len() - finished.len();
+    let (notice, manifest) = (options.notice(left_out), folder::manifest(notebook, options, left_out, lab));
     export.write(Folder::Data, "cells.csv", to_csv(&cell_table(finished.iter())).as_bytes())?;
     let page = page(notebook, finished, notice.clone(), &manifest, kernel_name(lab.registry));
     export.write(Folder::Reports, "index.html", page.to_html().as_bytes())?;
     export.write(Folder::Reports, "README.md", page.to_markdown().as_bytes())?;
-    export.write(Folder::Reports, &format!("{}.ipynb", notebook.name.text()), page.to_ipynb().as_bytes())?;
+    folder::write_ipynb(export, notebook.name.text(), &page.to_ipynb(), lab)?;
     export.publish(manifest)?;
-    let (data, page) = (export.folder(Folder::Data).into(), export.folder(Folder::Reports).join("index.html"));
-    Ok(Published { cells, decision, notice, data, page })
+    Ok(notice)
 }
 
 /// A program with games or agents of its own has a kernel of its own, under a name that Jupyter allows.
 pub(crate) fn kernel_name(registry: &Registry) -> String {
     let name = if registry.build() == Build::Stock { "plylab" } else { program_name() };
     name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c), "-")
-}
-
-fn claim(store: &Store, name: &StudyName, lab: &Lab) -> Result<Export> {
-    let export = Export::claim(store, &lab.dir, name).map_err(|error| match error.kind() {
-        ErrorKind::BadInput => error.with_help("rename the notebook, choose another --dir, or move it"),
-        _ => error,
-    })?;
-    match export.previous().filter(|previous| previous.study != STUDY && !lab.force) {
-        Some(previous) => {
-            Err(Error::bad_input(format!("`{}` holds a {}, not a notebook", name.text(), previous.study))
-                .with_help("rename the notebook, or replace those files with --force, which deletes no games"))
-        }
-        None => Ok(export),
-    }
-}
-
-fn manifest(notebook: &Notebook, options: &RunOptions, lab: &Lab) -> Manifest {
-    let mut outline = Outline::new(STUDY, notebook.title.clone(), "", 0);
-    outline.set_build(lab.registry.build());
-    outline.set("notebook", from_dir(&notebook.path, &lab.dir));
-    outline.set("set", options.changes.iter().map(Input::text).collect::<Vec<_>>());
-    outline.set("games", options.games);
-    outline.set("cells", notebook.definitions.names(|kind| !kind.is_value()));
-    let (name, command) = (notebook.name.text().into(), lab.command.clone());
-    Manifest { name, command, tables: vec!["cells".into()], ..outline.manifest }
-}
-
-/// `path` from `dir` if it lies there, and else in full.
-fn from_dir(path: &Path, dir: &Path) -> String {
-    let [path, dir] = [path, dir].map(|path| path.canonicalize().unwrap_or_else(|_| path.into()));
-    path.strip_prefix(dir).unwrap_or(&path).display().to_string()
 }
 
 fn cell_table<'a>(cells: impl Iterator<Item = &'a Finished>) -> Table {
@@ -190,7 +177,7 @@ fn page(
             Section::Block { source: Some(source.clone()), results }
         }
     };
-    let source = Path::new(manifest.settings["notebook"].as_str().unwrap_or_default());
+    let source = Path::new(folder::source_of(manifest).unwrap_or_default());
     let to_source =
         Path::new("../..").join(source.with_file_name("")).join("").display().to_string().replace('\\', "/");
     let (version, build, command) = (manifest.plylab.clone(), manifest.build.clone(), manifest.command.clone());

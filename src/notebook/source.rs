@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag, TagEnd};
 
-use super::Definitions;
+use super::{Definitions, Kind};
 use crate::input::{Document, Input, Result};
 use crate::store::StudyName;
 
@@ -23,6 +23,7 @@ pub(crate) struct Notebook {
     pub title: String,
     pub parts: Vec<Part>,
     pub definitions: Definitions,
+    pub warnings: Vec<String>,
 }
 
 pub(crate) enum Part {
@@ -63,10 +64,11 @@ impl Notebook {
 
     pub(super) fn parse(path: &Path, document: &Document) -> Result<Self> {
         let (text, stem) = (document.text(), path.file_stem().unwrap_or_default().to_string_lossy());
+        let mut warnings = Vec::new();
         let (title, blocks) = if has_ending(path, "toml") {
             (None, vec![Block { span: 0..text.len(), text: text.into(), runs: Vec::new() }])
         } else {
-            scan_markdown(document)?
+            scan_markdown(document, &mut warnings)?
         };
         let (mut parts, mut definitions, mut done) = (Vec::new(), Definitions::default(), 0);
         let prose = |span: Range<usize>| {
@@ -82,7 +84,7 @@ impl Notebook {
         }
         parts.extend(prose(done..text.len()));
         let name = StudyName::of_file(&stem);
-        Ok(Self { path: path.into(), name, title: title.unwrap_or_else(|| stem.into()), parts, definitions })
+        Ok(Self { path: path.into(), name, title: title.unwrap_or_else(|| stem.into()), parts, definitions, warnings })
     }
 
     /// Where its input paths start.
@@ -112,7 +114,7 @@ fn check_marks(document: &Document) -> Result<()> {
 }
 
 /// The first top-level heading, and the blocks that hold cells.
-fn scan_markdown(document: &Document) -> Result<(Option<String>, Vec<Block>)> {
+fn scan_markdown(document: &Document, warnings: &mut Vec<String>) -> Result<(Option<String>, Vec<Block>)> {
     check_marks(document)?;
     let (mut title, mut heading, mut blocks, mut open) = (None, None::<String>, Vec::new(), None::<Block>);
     for (event, span) in Parser::new(document.text()).into_offset_iter() {
@@ -121,6 +123,14 @@ fn scan_markdown(document: &Document) -> Result<(Option<String>, Vec<Block>)> {
                 let holds_cells = holds_cells(&mark, || document.locate(span.clone()))?;
                 if holds_cells && blocks.len() == MOST_BLOCKS {
                     return Err(document.locate(span).error("this is more than the limit of 2,000 blocks a notebook"));
+                }
+                if mark.trim().eq_ignore_ascii_case("toml")
+                    && warnings.is_empty()
+                    && reads_as_cell(&document.text()[span.clone()])
+                {
+                    let line = document.locate(span.clone()).line_number().unwrap_or_default();
+                    warnings
+                        .push(format!("the block on line {line} reads like a cell, but is only prose; {FENCE_HELP}"));
                 }
                 open = holds_cells.then(|| Block { span, ..Block::default() });
             }
@@ -140,6 +150,12 @@ fn scan_markdown(document: &Document) -> Result<(Option<String>, Vec<Block>)> {
         }
     }
     Ok((title.filter(|title| !title.trim().is_empty()), blocks))
+}
+
+fn reads_as_cell(block: &str) -> bool {
+    block.lines().any(|line| {
+        line.trim().strip_prefix('[').and_then(|header| Kind::named(header.split(['.', ']']).next()?)).is_some()
+    })
 }
 
 /// A mark that only just misses is an error, since the cell would otherwise be passed over in silence.

@@ -10,17 +10,19 @@ pub(crate) struct Layout {
     pub columns: Vec<String>,
     /// The columns that tell the rows apart, with every row, in any order. `None` if the rows are not known yet.
     pub keys: Option<Table>,
+    /// Estimates whose intervals were left behind, so that they must not be taken as exact.
+    pub stripped: Vec<String>,
 }
 
 impl Layout {
     pub fn of<S: Into<String>>(columns: impl IntoIterator<Item = S>) -> Self {
-        Self { columns: columns.into_iter().map(Into::into).collect(), keys: None }
+        Self { columns: columns.into_iter().map(Into::into).collect(), keys: None, stripped: Vec::new() }
     }
 
     /// `blank` has all its rows, but only the columns of `keys` are final.
     pub fn with_keys(blank: &Table, keys: &[&str]) -> Self {
         let mut known = Table::new(keys.iter().copied());
         (0..blank.rows().len()).for_each(|row| known.push(keys.iter().map(|key| blank.cell(row, key).clone())));
-        Self { columns: blank.columns().to_vec(), keys: Some(known) }
+        Self { keys: Some(known), ..Self::of(blank.columns()) }
     }
 }

@@ -115,6 +115,11 @@ fn a_query_is_checked_against_results_that_do_not_exist_yet() {
             ("[table.t]\nfrom = 's'\nwhere = { depth = [1, ‸3] }", "no row of `s` has depth = 3"),
             ("[table.t]\nfrom = 'r.csv'\nmean = '‸b'", "must hold numbers"),
             ("[table.t]\nfrom = '‸none.csv'", "cannot read"),
+            (
+                "table.t = { from = 's', columns = 'score' }\ntable.u = { from = 't', limit = 1 }\n\
+                 claim.k = { text = 'so', from = 'u', column = '‸score', above = 0.5 }",
+                "dropped the interval",
+            ),
         ],
     );
     assert_all_point(
@@ -125,6 +130,9 @@ fn a_query_is_checked_against_results_that_do_not_exist_yet() {
             ("row.depth = 1\nabove = { ‸dept = 2 }", "did you mean `depth`?"),
             ("row.depth = 1\nabove = '‸half'", "a number or a row"),
             ("row.depth = 1\n‸near = 0.5", "needs `within`"),
+            ("row.depth = 1\nbelow = ‸50", "runs from 0 to 1"),
+            ("row.depth = 1\nnear = '50%'\nwithin = ‸5", "runs from 0 to 1"),
+            ("row.depth = 1\nabove.column = '‸elo'", "not in the same unit"),
             ("row.depth = 1\nabove = 0.4\n‸below = 0.6", "says one thing"),
         ],
     );

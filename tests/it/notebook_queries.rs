@@ -20,7 +20,7 @@ fn a_table_filters_groups_sorts_and_cuts_a_file_however_it_was_saved() {
         format!("Results, March\r\n\r\n{}", FIGURES.to_uppercase().replace(',', " ; ").replace("4.5", "4,5"));
     for file in [FIGURES, &european] {
         sandbox.write("f.csv", file);
-        sandbox.run("run x.toml");
+        sandbox.run("run x.toml").says("`all`: 1 row won or lost every game");
         let [top, all, means] =
             ["top", "all", "means"].map(|cell| sandbox.read(&format!("data/x/{cell}/summary.csv")).to_lowercase());
         assert_eq!((&*top, &*all), ("name,x\nd,4.5\n", "name\nb\na\nd\nc\n"));
@@ -67,6 +67,7 @@ fn a_claim_holds_fails_or_is_undecided_by_its_interval() {
         ("c", "elo", "below = 9000", "undecided"),
         ("a", "x", "equals = 1.0", "holds"),
         ("a", "x", "above = 1", "fails"),
+        ("a", "x", "near = '107%', within = '7%'", "holds"),
         ("d", "x", "above = { column = 'elo' }", "holds"),
         ("a", "kind", "equals = 'P'", "holds"),
         ("a", "kind", "equals = { name = 'c' }", "fails"),

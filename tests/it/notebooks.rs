@@ -194,6 +194,33 @@ fn a_notebook_and_a_study_do_not_take_each_others_folders() {
     sandbox.exits(2, "run x.md").says("holds a match");
     sandbox.run("run x.md --force");
     sandbox.exits(2, "match tictactoe safe win --games 2 --name x").says("was notebook");
+
+    sandbox.write("other/x.md", notebook("[solve.v]\ngame = 'tictactoe'\nmoves = 'a1'"));
+    sandbox.exits(2, "run other/x.md").says("another notebook, x.md");
+    std::fs::remove_file(sandbox.path("x.md")).unwrap();
+    sandbox.run("run other/x.md");
+}
+
+#[test]
+fn a_report_is_never_left_to_mislead_and_edits_to_its_notebook_are_kept() {
+    let sandbox = Sandbox::new();
+    let first = notebook(
+        "[match.m]\ngame = 'tictactoe'\nagents = ['safe', 'win']\ngames = 10\nopenings = 'o.txt'\nshow = ['table']",
+    );
+    sandbox.write("in/o.txt", "a1");
+    sandbox.write("in/x.md", &first);
+    sandbox.run("run in/x.md");
+    sandbox.run(&format!("status '{}'", sandbox.path("in/x.md").display())).says("and so is the report");
+    sandbox.write("in/x.md", format!("{first}\n```toml\n[claim.k]\n```"));
+    sandbox.run("status in/x.md").says("bring the report up to date").says("line 12 reads like a cell");
+
+    sandbox.write("reports/x/x.ipynb", "{}");
+    sandbox
+        .write("in/x.md", first.replace("'win'", "'random'") + &notebook("[book.b]\ngame = 'tictactoe'\nfrom = 'm'"));
+    sandbox.exits(2, "run in/x.md").says("there is no book");
+    let report = sandbox.read("reports/x/README.md");
+    assert!(report.contains("lacks 1 cell") && report.contains("safe against random"), "{report}");
+    assert_eq!(sandbox.read("reports/x/x-edited-1.ipynb"), "{}");
 }
 
 #[test]

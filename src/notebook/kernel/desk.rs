@@ -11,7 +11,7 @@ use super::monitor::{CellMonitor, Publish};
 use super::wire::Request;
 use crate::input::{Document, ErrorKind, Input, Result, TextFile};
 use crate::notebook::definition::Definitions;
-use crate::notebook::publish::STUDY;
+use crate::notebook::folder::source_of;
 use crate::notebook::session::Session;
 use crate::notebook::{Graph, Notebook};
 use crate::rules::Stop;
@@ -63,10 +63,8 @@ impl<'a> Desk<'a> {
         let name = here
             .file_name()
             .filter(|_| here.parent().is_some_and(|parent| parent.ends_with(Folder::Reports.name())))?;
-        let manifest = Manifest::read(&dir.join(Folder::Data.name()).join(name))
-            .ok()?
-            .filter(|manifest| manifest.study == STUDY)?;
-        Notebook::read(&Input::from(&*dir.join(manifest.settings.get("notebook")?.as_str()?).to_string_lossy())).ok()
+        let manifest = Manifest::read(&dir.join(Folder::Data.name()).join(name)).ok()??;
+        Notebook::read(&Input::from(&*dir.join(source_of(&manifest)?).to_string_lossy())).ok()
     }
 
     pub fn work(mut self, jobs: &Receiver<Job>, events: &UnboundedSender<Event>) {

@@ -5,7 +5,7 @@ use super::filter::{is_same, value_of};
 use super::spot::Spot;
 use super::wording::{format_of, number};
 use super::{Open, Query, Source};
-use crate::input::{Cell, Result, Table};
+use crate::input::{Cell, Input, Result, Table};
 use crate::notebook::fields::{Field, Fields};
 use crate::report::page::Claim;
 use crate::spec::real_flag;
@@ -69,6 +69,7 @@ impl ClaimQuery {
                     let error = field.value()?.error(format!("`{word}` takes a number or a row"));
                     return Err(error.with_help(format!("write {word} = 0.5, or {word} = {{ depth = 4 }}")));
                 }
+                check_share(&own, field.value()?)?;
                 Other::Value(value)
             }
             None => {
@@ -81,9 +82,20 @@ impl ClaimQuery {
                 // Another column of the same table is read in the same row, unless one is chosen.
                 let is_same_row = row.clone().next().is_none() && source.is_same_as(&own.source);
                 let row: Vec<&Field> = if is_same_row { cell.with_key("row").collect() } else { row.collect() };
-                Other::Row(Box::new(Spot::new(source, column, row.into_iter(), cell)?))
+                let other = Spot::new(source, column, row.into_iter(), cell)?;
+                if own.is_share() != other.is_share()
+                    && !own.source.is_file()
+                    && !other.source.is_file()
+                    && own.column != other.column
+                {
+                    return Err(other
+                        .typed_column
+                        .error(format!("`{}` and `{}` are not in the same unit", own.column, other.column)));
+                }
+                Other::Row(Box::new(other))
             }
         };
+        cell.optional("within")?.iter().try_for_each(|within| check_share(&own, within))?;
         Ok(Self { own, relation, other })
     }
 
@@ -138,6 +150,16 @@ impl ClaimQuery {
     }
 }
 
+/// Shares are shown as percentages, so `50` is a likely slip for a half, and any score would be below it.
+fn check_share(spot: &Spot, typed: &Input) -> Result<()> {
+    match value_of(typed.text()).number().filter(|value| spot.is_share() && !(0.0..=1.0).contains(value)) {
+        Some(_) => {
+            Err(typed.error(format!("`{}` runs from 0 to 1", spot.column)).with_help("write a half as 0.5 or \"50%\""))
+        }
+        None => Ok(()),
+    }
+}
+
 /// What a solver or a sequential test left open refutes nothing.
 fn decide_text(found: &Cell, claimed: &Cell) -> Decision {
     match is_same(found, claimed) {
@@ -148,7 +170,8 @@ fn decide_text(found: &Cell, claimed: &Cell) -> Decision {
 }
 
 fn relation(cell: &Fields) -> Result<(&'static str, Relation)> {
-    let within = real_flag("within", &cell.optional("within")?, 0.0..=1e300)?;
+    let within = cell.optional("within")?.map(|typed| typed.with_text(value_of(typed.text()).to_string()));
+    let within = real_flag("within", &within, 0.0..=1e300)?;
     let all = [
         ("above", Relation::Above),
         ("below", Relation::Below),

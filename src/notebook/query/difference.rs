@@ -133,7 +133,8 @@ impl Difference {
         else {
             return Ok(Self { low, high, sentence: None });
         };
-        if !own.shares_games_with(other) {
+        let is_cautious = own.shares_games_with(other);
+        if !is_cautious {
             (low, high) = (a - b - (a - own_low).hypot(other_high - b), a - b + (own_high - a).hypot(b - other_low));
         }
         let is_share =
@@ -143,8 +144,10 @@ impl Difference {
         } else {
             (format_of(&own.spot.column, [].into_iter()), "")
         };
+        let kind =
+            if is_cautious { "the two share their games, so a cautious 95% interval is" } else { "95% interval" };
         let sentence =
-            format!("The difference is {}{unit} (95% interval {} to {}).", format(a - b), format(low), format(high));
+            format!("The difference is {}{unit} ({kind} {} to {}).", format(a - b), format(low), format(high));
         Ok(Self { low, high, sentence: Some(sentence) })
     }
 }

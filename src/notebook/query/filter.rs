@@ -46,8 +46,11 @@ impl Test {
     }
 }
 
+/// `"50%"` is 0.5.
 pub(super) fn value_of(text: &str) -> Cell {
-    text.parse::<f64>().ok().filter(|number| number.is_finite()).map_or_else(|| text.into(), Cell::from)
+    let number =
+        text.strip_suffix('%').map_or_else(|| text.parse::<f64>(), |digits| format!("{}e-2", digits.trim()).parse());
+    number.ok().filter(|number| number.is_finite()).map_or_else(|| text.into(), Cell::from)
 }
 
 /// Text is compared in any letter case, and a switch is the same by any of its names.

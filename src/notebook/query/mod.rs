@@ -25,6 +25,11 @@ trait Query {
     fn sources(&self) -> Vec<&Source>;
     fn columns(&self) -> Vec<String>;
     fn answer(&self, lab: &Lab) -> Result<Findings>;
+
+    /// See [`Layout::stripped`].
+    fn stripped(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// Opens whatever a `from` names.
@@ -82,7 +87,10 @@ impl Plan for QueryPlan {
     }
 
     fn layouts(&self, _: &Lab) -> Result<Layouts> {
-        Ok(vec![("summary", Layout { columns: self.query.columns(), keys: self.rows.clone() })])
+        Ok(vec![(
+            "summary",
+            Layout { columns: self.query.columns(), keys: self.rows.clone(), stripped: self.query.stripped() },
+        )])
     }
 
     fn preview(&self, _: &Lab, _: &Store) -> Result<(Table, String)> {

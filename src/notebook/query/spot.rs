@@ -3,7 +3,7 @@
 use super::Source;
 use super::difference::Figure;
 use super::filter::Filter;
-use super::wording::no_rows;
+use super::wording::{is_share, no_rows};
 use crate::input::{Input, Result, Table, list_names};
 use crate::notebook::Kind;
 use crate::notebook::fields::{Field, Fields};
@@ -28,9 +28,21 @@ impl Spot {
     ) -> Result<Self> {
         let place = row.clone().next().map_or(&cell.name, |field| &field.key).clone();
         let (filter, name) = (Filter::new(row, &source)?, source.column(&column)?);
+        if source.layout.stripped.contains(&name) {
+            let error =
+                column.error(format!("`{}` has dropped the interval of `{name}`, which a claim needs", source.typed));
+            return Err(error.with_help(format!("add `{name}_low` and `{name}_high` to its `columns`")));
+        }
         let spot = Self { source, column: name, filter, typed_column: column, place };
         spot.filter.foresee(&spot.source)?.map_or(Ok(()), |rows| spot.check_count(rows))?;
         Ok(spot)
+    }
+
+    /// Whether the figure is known to lie from 0 to 1. A file's columns may hold anything.
+    pub fn is_share(&self) -> bool {
+        !self.source.is_file()
+            && self.source.layout.keys.as_ref().is_none_or(|keys| keys.column(&self.column).is_none())
+            && is_share(&self.column)
     }
 
     /// Unless told otherwise, a claim about a match or a tune is about its first agent.

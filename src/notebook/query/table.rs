@@ -8,7 +8,7 @@ use super::source::find_column;
 use super::{Open, Query, Source};
 use crate::input::{Cell, Input, Result, Table};
 use crate::notebook::fields::Fields;
-use crate::report::count;
+use crate::report::{count, counted};
 use crate::spec::integer_flag;
 use crate::studies::{Findings, Lab, Tables};
 
@@ -109,6 +109,27 @@ impl TableQuery {
         Ok(table)
     }
 
+    /// A row that won or lost everything has no Elo, which a filter, an order or a mean would pass over in silence.
+    fn clean_sweeps(&self, lab: &Lab) -> Result<Option<String>> {
+        let used = self.sort.iter().map(|(name, _)| name).chain(self.means.iter().map(|(name, _)| name));
+        if !self.source.has_interval("elo")
+            || !used.map(String::as_str).chain(self.filter.columns()).any(|name| name == "elo")
+        {
+            return Ok(None);
+        }
+        let mut sweeps = 0;
+        self.source.scan(&["elo", "elo_low", "elo_high"], &Filter::default(), lab, |cells| {
+            sweeps += u64::from(cells[0] == Cell::Empty && cells.iter().any(|cell| *cell != Cell::Empty));
+            Ok(())
+        })?;
+        Ok((sweeps > 0).then(|| {
+            format!(
+                "{} won or lost every game, and so cannot be chosen, sorted or averaged by `elo`; use `score`",
+                counted(sweeps, "row")
+            )
+        }))
+    }
+
     /// `rows` hold the table's columns, and then those to sort by. Empty cells go last either way.
     fn keep_first(&self, rows: &mut Vec<Vec<Cell>>) {
         rows.sort_by(|a, b| {
@@ -150,6 +171,17 @@ impl Query for TableQuery {
         self.columns.clone()
     }
 
+    fn stripped(&self) -> Vec<String> {
+        let is_estimate = |name: &String| {
+            self.source.has_interval(name)
+                || self.source.layout.stripped.contains(name)
+                || self.means.iter().any(|(mean, _)| mean == name)
+        };
+        let keeps_bounds =
+            |name: &String| ["_low", "_high"].iter().all(|end| self.columns.contains(&format!("{name}{end}")));
+        self.columns.iter().filter(|name| is_estimate(name) && !keeps_bounds(name)).cloned().collect()
+    }
+
     fn answer(&self, lab: &Lab) -> Result<Findings> {
         let needed: Vec<&str> =
             self.columns.iter().chain(self.sort.iter().map(|(name, _)| name)).map(String::as_str).collect();
@@ -183,7 +215,7 @@ impl Query for TableQuery {
         };
         Ok(Findings {
             tables: Tables::with_summary(table),
-            warnings: warning.into_iter().collect(),
+            warnings: warning.into_iter().chain(self.clean_sweeps(lab)?).collect(),
             ..Findings::default()
         })
     }

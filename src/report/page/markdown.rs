@@ -4,15 +4,20 @@ use super::prose::Editor;
 use super::{CellResult, Excerpt, Output, Page, Provenance, SampleGame, Section, code_pieces, file_name, url};
 use crate::report::tables::is_numeric;
 
+/// The only HTML in the file. It folds a block's source away, so that the rest reads as an article.
+pub(super) const FOLD: [&str; 2] = ["<details><summary>Source</summary>\n", "</details>\n"];
+
 impl Page {
-    /// Figures are linked as PNG files, which the caller writes.
+    /// Figures are linked as SVG files, which the caller writes.
     pub fn to_markdown(&self) -> String {
         let (mut blocks, editor) = (self.markdown_opening(), Editor::of(self));
         for section in &self.sections {
             match section {
                 Section::Prose(text) => blocks.push(editor.edit(text)),
                 Section::Block { source, results } => {
-                    blocks.extend(source.iter().map(|source| fenced("toml", source)));
+                    blocks.extend(source.iter().map(|source| {
+                        format!("{}\n{}\n\n{}", FOLD[0], fenced("toml plylab", source), FOLD[1].trim_end())
+                    }));
                     blocks.extend(results.iter().flat_map(cell));
                 }
             }

@@ -65,6 +65,7 @@ fn page_full_of(text: &str) -> Page {
 fn assert_inert(markdown: &str) {
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
         let is_active = match &event {
+            Event::Html(html) if markdown::FOLD.contains(&&**html) => false,
             Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
             Event::Start(Tag::Link { dest_url, .. }) => dest_url.trim().to_lowercase().starts_with("javascript:"),
             _ => false,

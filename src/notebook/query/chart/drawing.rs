@@ -34,11 +34,19 @@ impl ChartQuery {
         }
         let has_twins = |series: &Series| series.marks.windows(2).any(|pair| pair[0].position == pair[1].position);
         if self.shape != Shape::Scatter && series.iter().any(has_twins) {
-            warnings.push(format!("several rows have the same `{}`; tell them apart with `by` or `where`", self.x.0));
-            series
-                .iter_mut()
-                .filter(|series| series.style == Style::Joined)
-                .for_each(|series| series.style = Style::Points);
+            let help = "tell them apart with `by` or `where`, or take their `mean` in a `table` cell";
+            warnings.push(format!("several rows have the same `{}`; {help}", self.x.0));
+            for series in &mut series {
+                match series.style {
+                    Style::Joined => series.style = Style::Points,
+                    // One bar or square would hide the others, and pass for them all.
+                    _ => {
+                        let alone =
+                            series.marks.chunk_by(|a, b| a.position == b.position).filter(|twins| twins.len() == 1);
+                        series.marks = alone.flatten().cloned().collect();
+                    }
+                }
+            }
         }
 
         let kind = |column: &str, is_log: bool, values: Vec<f64>| match is_log {

@@ -14,7 +14,9 @@ def main() -> None:
     assert notebooks
     for notebook in notebooks:
         with workspace() as folder:
-            cells = list(csv.DictReader(io.StringIO(plylab(folder, "run", notebook, "--games", "2", "--format", "csv"))))
+            cells = list(
+                csv.DictReader(io.StringIO(plylab(folder, "run", notebook, "--games", "2", "--format", "csv")))
+            )
         source = notebook.read_text()
         assert sum(cell["kind"] == "claim" for cell in cells) == source.count("\n[claim."), notebook
         if notebook.stem != "quickstart":

@@ -7,11 +7,11 @@ from harness import Bench, Run, games_file, scratch_folder, spread, timed
 # In those marked uneven, the cheapest and the dearest opponents or settings are over a hundredfold apart in cost.
 THREADED = {
     "match": "match connect4 alphabeta:depth=8 alphabeta:depth=6 --games 4000",
-    "match of random games": "match connect4 random random --games 5000000 --opening-plies 0",
+    "match of random games": "match connect4 random random --games 3000000 --opening-plies 0",
     "sweep": "sweep connect4 alphabeta:depth=6 --vary w.centre=0,1,2,3 --games 2000",
     "sweep, uneven": "sweep connect4 mcts --vary sims=10,3000,30,1000 --against random --games 1400",
-    "tune": "tune connect4 alphabeta:depth=7 --games 6000",
-    "tune of quick games": "tune connect4 alphabeta:depth=4 --games 10000",
+    "tune": "tune connect4 alphabeta:depth=4 --games 50000",
+    "tune, small budget": "tune connect4 alphabeta:depth=4 --games 10000",
     "tune, uneven": "tune connect4 greedy --against random --against alphabeta:depth=8 --games 16000",
 }
 MANY_GAMES = 10_000_000
@@ -22,11 +22,12 @@ def threads(bench: Bench) -> None:
     """Two threads against one."""
     for name, command in THREADED.items():
         runs = [[bench.afresh(command, count) for count in (1, 2)] for _ in range(bench.repeats)]
-        alone = statistics.median(one.seconds for one, _ in runs)
-        ratio = spread(one.seconds / two.seconds for one, two in runs)
-        # A shared machine's cores change speed from run to run, which moves the ratio but not this.
+        alone, together = (min(pair[side].seconds for pair in runs) for side in (0, 1))
+        pairs = spread(one.seconds / two.seconds for one, two in runs)
+        # A shared machine's cores change speed from run to run, which moves the ratios but not this.
         busy = statistics.median(two.cpu_seconds / two.seconds for _, two in runs)
-        print(f"Two threads against one, {name + ':':<23} {ratio}, from {alone:.1f} s; {busy:.2f} busy", flush=True)
+        fastest = f"fastest runs {alone / together:.2f}, from {alone:.1f} s"
+        print(f"Two threads against one, {name + ':':<23} {fastest}; pairs {pairs}; {busy:.2f} busy", flush=True)
 
 
 def size(bench: Bench) -> None:

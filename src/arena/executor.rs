@@ -124,8 +124,9 @@ impl<'a> Queue<'a> {
                 None => self.jobs[batch.job].work.worker(&batch.stop)?,
             };
             let (started, mut frames) = (Instant::now(), Vec::new());
-            worker.run(batch.units.clone(), &mut frames)?;
-            self.deliver(&batch, frames, started.elapsed())?;
+            // The units before a failure are kept, so that what is stored does not depend on the batch's size.
+            let outcome = worker.run(batch.units.clone(), &mut frames);
+            outcome.and(self.deliver(&batch, frames, started.elapsed()))?;
             current = Some((batch.job, worker));
         }
         Ok(())

@@ -21,7 +21,7 @@ pub(super) const FEATURES: [Feature; 11] = [
     Feature::new("links", 0.679, "links made"),
     Feature::new("setups", 4.9726, "pairs of pegs in a beam, tilt, coign or mesh that either of two holes would join"),
     Feature::new("centre", 0.0642, "each peg's distance from the nearest side edge plus that from the top or bottom"),
-    Feature::added_later("own_resistance", "like `own_cost`, but a step costs more the fewer alternatives it has"),
+    Feature::added_later("own_resistance", "like `own_cost`, with fitted costs for the pegs and edges near each step"),
     Feature::added_later("opposing_resistance", "the same for the opponent"),
 ];
 
@@ -40,18 +40,7 @@ pub(super) const WEIGHT_SETS: [WeightSet; 4] = [
     ),
     WeightSet::new("race", &[("own_path", -1.0), ("opposing_path", 1.0)]),
     WeightSet::new("large", &Feature::defaults(&FEATURES)),
-    WeightSet::new(
-        "resistance",
-        &[
-            ("own_resistance", -1.0),
-            ("opposing_resistance", 1.45),
-            ("own_cost", -10.0),
-            ("opposing_cost", 20.0),
-            ("win_next", 900.0),
-            ("links", 7.0),
-            ("centre", 0.7),
-        ],
-    ),
+    WeightSet::new("resistance", &[("own_resistance", -0.14), ("opposing_resistance", 0.1), ("win_next", 2000.0)]),
 ];
 
 /// The tuned weights lose on small boards, which therefore keep the untuned ones.

@@ -2,6 +2,7 @@
 
 use super::board::SEATS;
 use super::holes::Holes;
+use super::tolls::HoleTolls;
 use crate::rules::{Seat, Square};
 
 /// The part of the board that one seat plays on.
@@ -20,6 +21,7 @@ pub(super) struct Layout {
     areas: [SeatArea; 2],
     /// The central square in which random openings are played.
     pub middle: Holes,
+    pub hole_tolls: HoleTolls,
 }
 
 /// A hole's place across and along the direction in which `seat` connects.
@@ -40,7 +42,7 @@ impl Layout {
         let rim = (size - size.div_ceil(2).max(3)) / 2;
         let is_inside = |line: u8| (rim..size - rim).contains(&usize::from(line));
         let middle = Holes::matching(size, |square| is_inside(square.column) && is_inside(square.row));
-        Self { size, own_links_block, areas, middle }
+        Self { size, own_links_block, areas, middle, hole_tolls: HoleTolls::new(size) }
     }
 
     #[inline(always)]

@@ -154,9 +154,8 @@ impl Links {
     pub fn spread_counts(&self, holes: &Holes) -> [Holes; 2] {
         let [mut once, mut twice] = [Holes::NONE; 2];
         for index in MARGIN..MARGIN + MAX_SIZE {
-            for (uppers, &slant) in self.0.iter().zip(&SLANTS) {
-                let from_above = uppers.moved_word(index, slant) & holes.moved_word(index, slant);
-                let from_below = uppers.0[index] & holes.moved_word(index, reversed(slant));
+            for slant in 0..SLANTS.len() {
+                let [from_above, from_below] = self.spread_along(slant, index, holes);
                 twice.0[index] |= once.0[index] & (from_above | from_below) | from_above & from_below;
                 once.0[index] |= from_above | from_below;
             }
@@ -168,11 +167,21 @@ impl Links {
     #[inline(always)]
     pub fn spread_to(&self, index: usize, holes: &Holes) -> u32 {
         let mut word = 0;
-        for (uppers, &slant) in self.0.iter().zip(&SLANTS) {
-            word |= uppers.moved_word(index, slant) & holes.moved_word(index, slant);
-            word |= uppers.0[index] & holes.moved_word(index, reversed(slant));
+        for slant in 0..SLANTS.len() {
+            let [from_above, from_below] = self.spread_along(slant, index, holes);
+            word |= from_above | from_below;
         }
         word
+    }
+
+    /// The word at `index` of the holes that links of one `slant` reach from `holes`, downwards and upwards.
+    #[inline(always)]
+    fn spread_along(&self, slant: usize, index: usize, holes: &Holes) -> [u32; 2] {
+        let (uppers, step) = (&self.0[slant], SLANTS[slant]);
+        [
+            uppers.moved_word(index, step) & holes.moved_word(index, step),
+            uppers.0[index] & holes.moved_word(index, reversed(step)),
+        ]
     }
 
     /// Where the holes of `word`, at `index`, lead: the index and word of each row that they reach.

@@ -15,11 +15,14 @@ mod paths;
 mod paths_avx2;
 mod playout;
 mod pruning;
+mod ranked_holes;
 mod resistance;
 mod route_ranking;
 mod setups;
+mod stencil;
 #[cfg(test)]
 mod tests;
+mod tolls;
 
 use std::sync::Arc;
 
@@ -272,7 +275,9 @@ impl Game for Twixt {
         } else {
             let would_swap = self.may_swap(board) && book::is_worth_swapping(&self.layout, board);
             moves.extend(would_swap.then_some(Move::Swap));
-            pruning::ranked(&self.layout, board, pruner, pruner.keep() - usize::from(would_swap), moves);
+            if !would_swap || pruner.rule() != pruning::ROUTES {
+                pruning::ranked(&self.layout, board, pruner, pruner.keep() - usize::from(would_swap), moves);
+            }
         }
     }
 

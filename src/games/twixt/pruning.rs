@@ -1,10 +1,11 @@
 //! The pruning rules `near`, `setups` and `routes`, and the order of moves.
 
 use super::board::{Board, Move};
-use super::holes::{Holes, MAX_SIZE, facing};
+use super::holes::{Holes, facing};
 use super::layout::{Layout, across_and_along};
 use super::links::CROSSING_REACH;
 use super::paths::{FindCorridor, query_routes};
+use super::ranked_holes::RankedHoles;
 use super::route_ranking;
 use super::setups::SETUP_STEPS;
 use crate::base::on_best_path;
@@ -34,7 +35,7 @@ pub(super) const RULES: [PruningRule; 3] = [
         .reading_history(),
 ];
 pub(super) const NEAR: usize = 0;
-const ROUTES: usize = 2;
+pub(super) const ROUTES: usize = 2;
 const ROUTES_MARGIN: usize = 0;
 
 /// The index of each dial of `setups`.
@@ -207,22 +208,17 @@ impl MoveRanking {
         Self { offered, bonuses }
     }
 
-    /// Appends the holes with at least half the best score, best first. Ties go to the more central hole.
+    /// Appends the holes with at least half the best score, best first.
     #[inline(always)]
     fn push_best(&self, layout: &Layout, keep: usize, moves: &mut Vec<Move>) {
-        // A rank packs the score, centrality, row and column into one number, which sorts much faster than a tuple.
-        let mut ranks = [0u32; MAX_SIZE * MAX_SIZE];
-        let mut count = 0;
+        let mut ranked = RankedHoles::new();
         let mut max_score = 0;
         for square in self.offered.squares() {
             let score: u8 = self.bonuses.iter().map(|(holes, bonus)| u8::from(holes.contains(square)) * bonus).sum();
-            ranks[count] = u32::from_be_bytes([score, layout.centrality(square) as u8, square.row, square.column]);
             max_score = max_score.max(score);
-            count += usize::from(score >= max_score / 2);
+            ranked.push(layout, square, score, score >= max_score / 2);
         }
-        ranks[..count].sort_unstable();
-        let best = ranks[..count].iter().rev().take(keep).map(|rank| rank.to_be_bytes());
-        let promising = best.take_while(|&[score, ..]| score >= max_score / 2);
-        moves.extend(promising.map(|[_, _, row, column]| Move::Peg(Square { row, column })));
+        let promising = ranked.best_first().take(keep).take_while(|&(score, _)| score >= max_score / 2);
+        moves.extend(promising.map(|(_, hole)| Move::Peg(hole)));
     }
 }

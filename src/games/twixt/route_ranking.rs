@@ -7,43 +7,42 @@ use wide::bytemuck::cast;
 use wide::i8x32;
 
 use super::board::{Board, Move};
-use super::byte_lines::{LANES, Mask};
-use super::holes::{Holes, MARGIN, MAX_SIZE};
+use super::byte_lines::Mask;
+use super::holes::{Holes, MARGIN};
 use super::layout::Layout;
 use super::paths::{Corridor, FindCorridor, query_routes};
+use super::ranked_holes::RankedHoles;
+use super::stencil::{Scores, Stencil};
 use crate::base::set_bits;
 use crate::rules::Square;
 
-/// A peg affects the scores of holes up to this many rows and columns away.
-const REACH: usize = 4;
-
-/// What a peg adds to each row around it, with the peg in the middle lane. There is one for each seat to move.
-type Stencils = [[[i8; 2 * LANES]; 2 * REACH + 1]; 2];
+/// What a peg adds to the holes around it, by their distance along the mover's direction and then across it.
+type Stencils = [Stencil<9>; 2];
 
 static OPPOSING_PEG: Stencils =
-    stencils([[0, 4, 5, -1, 2], [2, 4, 2, 2, 2], [0, -1, -3, -1, 0], [0, 0, -1, 0, 0], [0, -1, 0, 0, 0]]);
-static OWN_PEG: Stencils =
-    stencils([[0, -5, -11, -2, 1], [-9, -9, -8, -2, 2], [-4, -4, -3, -2, 3], [-3, 1, -2, 1, 0], [3, 0, 3, 0, 0]]);
+    Stencil::for_each_seat([[0, 4, 5, -1, 2], [2, 4, 2, 2, 2], [0, -1, -3, -1, 0], [0, 0, -1, 0, 0], [0, -1, 0, 0, 0]]);
+static OWN_PEG: Stencils = Stencil::for_each_seat([
+    [0, -5, -11, -2, 1],
+    [-9, -9, -8, -2, 2],
+    [-4, -4, -3, -2, 3],
+    [-3, 1, -2, 1, 0],
+    [3, 0, 3, 0, 0],
+]);
 /// These two are added as well.
-static LAST_OPPOSING_PEG: Stencils =
-    stencils([[0, 11, 16, 14, 10], [16, 18, 13, 5, 9], [7, -1, 6, 5, 5], [-3, 0, 2, 2, 2], [3, 3, 0, 2, 0]]);
-static LAST_OWN_PEG: Stencils =
-    stencils([[0, -10, 1, -2, 0], [-2, -7, 4, 2, 0], [-3, 6, -1, -1, -2], [-8, 3, 0, 3, 0], [4, 0, 1, -1, 0]]);
-
-/// `scores` goes by the distance along the mover's direction, and then by that across it.
-const fn stencils(scores: [[i8; REACH + 1]; REACH + 1]) -> Stencils {
-    let mut stencils: Stencils = [[[0; _]; _]; _];
-    let side = 2 * REACH + 1;
-    let mut case = 0;
-    while case < side * side {
-        let [along, across] = [case / side, case % side];
-        let score = scores[along.abs_diff(REACH)][across.abs_diff(REACH)];
-        stencils[0][along][LANES - REACH + across] = score;
-        stencils[1][across][LANES - REACH + along] = score;
-        case += 1;
-    }
-    stencils
-}
+static LAST_OPPOSING_PEG: Stencils = Stencil::for_each_seat([
+    [0, 11, 16, 14, 10],
+    [16, 18, 13, 5, 9],
+    [7, -1, 6, 5, 5],
+    [-3, 0, 2, 2, 2],
+    [3, 3, 0, 2, 0],
+]);
+static LAST_OWN_PEG: Stencils = Stencil::for_each_seat([
+    [0, -10, 1, -2, 0],
+    [-2, -7, 4, 2, 0],
+    [-3, 6, -1, -1, -2],
+    [-8, 3, 0, 3, 0],
+    [4, 0, 1, -1, 0],
+]);
 
 /// Sets of holes, and what each adds to a score.
 #[inline(always)]
@@ -69,39 +68,32 @@ fn bonuses(board: &Board, [own_paths, opposing_paths]: &[Corridor; 2]) -> [(Hole
     ]
 }
 
-/// A score for each hole, row by row, with [`REACH`] spare rows above and below.
+/// A score for each hole, row by row.
 #[inline(always)]
-fn scores(board: &Board, paths: &[Corridor; 2]) -> [i8x32; MAX_SIZE + 2 * REACH] {
+fn scores(board: &Board, paths: &[Corridor; 2]) -> Scores {
     let mover = board.mover();
-    let mut scores = [i8x32::ZERO; _];
+    let mut scores = Scores::ZERO;
     for (seat, of_any, of_last) in
         [(mover, &OWN_PEG, &LAST_OWN_PEG), (mover.opponent(), &OPPOSING_PEG, &LAST_OPPOSING_PEG)]
     {
         let side = board.side(seat);
-        let mut add = |stencils: &Stencils, peg: Square| {
-            for (scores, row) in scores[usize::from(peg.row)..].iter_mut().zip(&stencils[mover.index() % 2]) {
-                let added = row[LANES - usize::from(peg.column)..].first_chunk().expect("a stencil has two widths");
-                *scores = scores.saturating_add(i8x32::new(*added));
-            }
-        };
         for peg in side.pegs.squares() {
-            add(of_any, peg);
+            scores.add(&of_any[mover.index() % 2], (peg.column.into(), peg.row.into()));
         }
         if let Some(peg) = side.last {
-            add(of_last, peg);
+            scores.add(&of_last[mover.index() % 2], (peg.column.into(), peg.row.into()));
         }
     }
     for (holes, bonus) in &bonuses(board, paths) {
         let mask = Mask::<true>::new(*holes);
-        for (row, scores) in scores[REACH..][..MAX_SIZE].iter_mut().enumerate() {
+        for (row, scores) in scores.lines().iter_mut().enumerate() {
             *scores = scores.saturating_add(i8x32::splat(*bonus) & !cast::<_, i8x32>(mask.outside(row)));
         }
     }
     scores
 }
 
-/// Appends at most `keep` holes, best first, whose scores are within `margin` of the best. Ties go to the more central
-/// hole.
+/// Appends at most `keep` holes, best first, whose scores are within `margin` of the best.
 #[inline(always)]
 pub(super) fn push_best(layout: &Layout, board: &Board, keep: usize, margin: usize, moves: &mut Vec<Move>) {
     let free = board.free(layout, board.mover());
@@ -113,7 +105,8 @@ pub(super) fn push_best(layout: &Layout, board: &Board, keep: usize, margin: usi
     let near =
         free & if board.side(board.mover()).last.is_some() { board.taken().surroundings() } else { layout.middle };
     let offered = if near.is_empty() { free } else { near };
-    let scores = &scores(board, &paths)[REACH..][..MAX_SIZE];
+    let mut scores = scores(board, &paths);
+    let scores = scores.lines();
     let mask = Mask::<true>::new(offered);
     let mut best = i8x32::splat(i8::MIN);
     for (row, &scores) in scores.iter().enumerate() {
@@ -121,18 +114,11 @@ pub(super) fn push_best(layout: &Layout, board: &Board, keep: usize, margin: usi
     }
     let floor = i8x32::splat(best.reduce_max().saturating_sub_unsigned(margin as u8));
 
-    // A rank packs the score, centrality, row and column into one number, which sorts much faster than a tuple.
-    let mut ranks = [0; MAX_SIZE * MAX_SIZE];
-    let mut count = 0;
+    let mut ranked = RankedHoles::new();
     for (row, scores) in scores.iter().enumerate() {
         for column in set_bits(offered.0[MARGIN + row] & !floor.simd_gt(*scores).to_bitmask()) {
-            let hole = Square::new(column, row);
-            let score = scores.as_array()[column] as u8;
-            ranks[count] = i32::from_be_bytes([score, layout.centrality(hole) as u8, hole.row, hole.column]);
-            count += 1;
+            ranked.push(layout, Square::new(column, row), scores.as_array()[column].abs_diff(i8::MIN), true);
         }
     }
-    ranks[..count].sort_unstable();
-    let best = ranks[..count].iter().rev().take(keep).map(|rank| rank.to_be_bytes());
-    moves.extend(best.map(|[_, _, row, column]| Move::Peg(Square { row, column })));
+    moves.extend(ranked.best_first().take(keep).map(|(_, hole)| Move::Peg(hole)));
 }

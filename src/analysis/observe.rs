@@ -1,7 +1,7 @@
 //! Replays a recorded game, to give a regression or a network the positions in it.
 
 use crate::base::{Input, Result};
-use crate::evaluation::{feature_input, listed_planes};
+use crate::evaluation::{list_inputs, listed_planes};
 use crate::rules::{Game, Position, Seat, Turn, feature_values, mirrored_lines};
 
 /// A position in which a seat is to move.
@@ -26,8 +26,7 @@ pub(crate) fn observe<G: Game>(
     let end = Position::parse(game, moves)?;
     let mut inputs = Vec::new();
     // A mirror image has the same features, so it teaches nothing unless the game lists inputs.
-    let reads_features = listed_planes(game) == 0;
-    let images = if has_images && end.start.is_empty() && !reads_features { usize::MAX } else { 1 };
+    let images = if has_images && end.start.is_empty() && listed_planes(game) > 0 { usize::MAX } else { 1 };
     for image in mirrored_lines(game, &end.moves).take(images) {
         let mut state = end.rewound(game).state;
         let mut wanted = plies.iter().enumerate().peekable();
@@ -36,10 +35,8 @@ pub(crate) fn observe<G: Game>(
                 && let Turn::Seat(mover) = game.turn(&state)
                 && game.move_counts(&state).is_none_or(|_| is_quiet(game, &state, mv))
             {
-                inputs.clear();
-                game.inputs(&state, |plane| inputs.push(plane));
                 let features = &feature_values(game, &state, mover)[..game.features().len()];
-                inputs.extend(features.iter().filter(|_| reads_features).map(|&value| 1 << feature_input(value)));
+                list_inputs(game, &state, features, &mut inputs);
                 visit(Observed { index, mover, inputs: &inputs, features });
             }
             game.play(&mut state, mv);

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::feature_input;
+use super::inputs::feature_input;
 use super::network::{FULL_SUM, Network, OUTPUT_DIVISOR, Row};
 use crate::base::{on_best_path, set_bits};
 use crate::rules::{Evaluation, Game, MAX_PLANES, Seat, Turn, Weights, feature_values};
@@ -111,7 +111,7 @@ fn output(sums: &Row, weights: &Row) -> i32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::evaluation::{Evaluator, InputLayout, NetworkHeader, UNITS_PER_LOGIT};
+    use crate::evaluation::{Evaluator, InputLayout, NetworkHeader, UNITS_PER_LOGIT, list_inputs};
     use crate::rules::Rng;
     use crate::spec::Settings;
     use crate::stats::{Examples, FloatNetwork};
@@ -130,11 +130,8 @@ mod tests {
             let value = kept.evaluate(game, &state, mover);
             assert_eq!(-value, Evaluator::with_network(game, network.clone()).evaluate(game, &state, mover.opponent()));
             let mut planes = Vec::new();
-            game.inputs(&state, |plane| planes.push(plane));
             let features = &feature_values(game, &state, mover)[..game.features().len()];
-            if planes.is_empty() {
-                planes.extend(features.iter().map(|&value| 1 << feature_input(value)));
-            }
+            list_inputs(game, &state, features, &mut planes);
             let mut example = Examples::new(inputs.planes, game.features().len());
             example.push(&planes, features, mover.index(), 0.5);
             let expected = f64::from(floats.logit(&example, 0)) * UNITS_PER_LOGIT;

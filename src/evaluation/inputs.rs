@@ -22,11 +22,20 @@ pub(crate) fn listed_planes<G: Game>(game: &G) -> usize {
 
 /// The one input that is on for a feature's `value`. Each value up to 8 has its own, and then each doubling has four.
 #[inline(always)]
-pub(crate) fn feature_input(value: i32) -> usize {
+pub(super) fn feature_input(value: i32) -> usize {
     let size = value.unsigned_abs();
     let dropped_bits = (size | 4).ilog2() - 2;
     let step = (4 * dropped_bits + (size >> dropped_bits)).min(31) as usize;
     if value < 0 { 32 + step } else { step }
+}
+
+/// Replaces `planes` with the inputs of a position, whose `features` are those of its mover.
+pub(crate) fn list_inputs<G: Game>(game: &G, state: &G::State, features: &[i32], planes: &mut Vec<u64>) {
+    planes.clear();
+    game.inputs(state, |plane| planes.push(plane));
+    if planes.is_empty() {
+        planes.extend(features.iter().map(|&value| 1 << feature_input(value)));
+    }
 }
 
 impl InputLayout {

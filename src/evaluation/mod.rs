@@ -8,7 +8,7 @@ mod network_file;
 use std::sync::Arc;
 
 use self::accumulator::Accumulators;
-pub(crate) use self::inputs::{InputLayout, feature_input, listed_planes};
+pub(crate) use self::inputs::{InputLayout, list_inputs, listed_planes};
 pub(crate) use self::network::{Network, UNITS_PER_LOGIT};
 pub(crate) use self::network_file::NetworkHeader;
 use crate::base::{Error, Result};

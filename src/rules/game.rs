@@ -126,7 +126,7 @@ pub trait Game: Sized + Send + Sync + 'static {
     /// Turns a line of moves from the start into its image under `symmetry`, in `1..self.symmetries()`.
     fn mirror(&self, _line: &mut [Self::Move], _symmetry: usize) {}
 
-    /// The features of the evaluation function, at most 48.
+    /// The features of the evaluation function, at most 60.
     fn features(&self) -> &[Feature] {
         &[]
     }

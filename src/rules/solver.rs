@@ -81,11 +81,6 @@ pub(crate) trait Solver<G: Game>: Send {
         Some(if game.turn(state) == Turn::Seat(seat) { sign } else { -sign } >= game_value.sign())
     }
 
-    /// The length of a win that the mover can force by threats alone. It must be cheap enough to call during a search.
-    fn win_by_threats(&mut self, _game: &G, _state: &G::State, _budget: &mut NodeBudget) -> Option<u32> {
-        None
-    }
-
     /// Solves every position reachable from `state`, and returns their number. `None` if there are too many.
     fn survey(&mut self, _game: &G, _state: &G::State, _effort: &mut NodeBudget) -> Option<u64> {
         None

@@ -1,7 +1,7 @@
 //! Features and their weights, from which the evaluation function is computed.
 
 /// The maximum number of features in a game.
-pub(crate) const MAX_FEATURES: usize = 48;
+pub(crate) const MAX_FEATURES: usize = 60;
 
 /// The maximum number of planes of 64 inputs that a game gives to a network.
 pub(crate) const MAX_PLANES: usize = 64;

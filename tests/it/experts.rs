@@ -44,6 +44,19 @@ fn the_solver_finds_a_win_beyond_the_depth_and_analysis_shows_it() {
 }
 
 #[test]
+fn the_solver_holds_a_proved_draw_and_leaves_the_search_its_choice_of_how() {
+    let sandbox = Sandbox::new();
+    let against_perfect = |solver: &str| {
+        let line = format!("match tictactoe alphabeta:depth=2,weights=zero{solver} perfect --opening-plies 0");
+        sandbox.summary(&format!("{line} --games 100 --name m --force")).remove(0)
+    };
+    assert!(against_perfect("").number("losses") > 0.0);
+    let solved = against_perfect(",solver=on,solver_effort=100");
+    assert_eq!(solved.number("losses"), 0.0);
+    assert!(solved.number("distinct_games") > 10.0);
+}
+
+#[test]
 fn even_depths_skips_the_odd_iterations() {
     let sandbox = Sandbox::new();
     sandbox.study("match twixt:size=8 alphabeta:nodes=600,even_depths=on greedy --games 4 --log-moves --name m");

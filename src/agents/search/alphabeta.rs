@@ -28,8 +28,8 @@ pub(super) struct AlphaBeta<G: PerfectInformation> {
     null_window_depth: u32,
     reductions: Reductions,
     pub node_cuts: NodeCuts,
-    pub proofs: Option<Proofs<G>>,
-    /// The least depth at which a cut or a proof applies.
+    proofs: Option<Proofs<G>>,
+    /// The least depth at which a cut applies.
     node_cut_depth: u32,
     quiescence: Option<Quiescence>,
     /// The plies that are added after a move that is the only one searched.
@@ -65,7 +65,7 @@ impl<G: PerfectInformation> AlphaBeta<G> {
             || TranspositionTable::new(settings.optional_integer("table_mb"), Limits::from_settings(settings, "nodes"));
         let pruning = Pruning::new(game, settings);
         let quiescence = Quiescence::new(settings);
-        let node_cut_depth = node_cuts.min_depth().min(proofs.as_ref().map_or(u32::MAX, Proofs::min_depth));
+        let node_cut_depth = node_cuts.min_depth();
         let has_other_steps = !pruning.is_off() || node_cut_depth == 1 || settings.switch("killers");
         Self {
             is_plain: settings.switch("ordering") && !has_other_steps && quiescence.is_none(),
@@ -488,8 +488,14 @@ impl<G: PerfectInformation> TreeSearch<G> for AlphaBeta<G> {
         self.proofs.is_some()
     }
 
-    fn prove(&mut self, game: &G, state: &G::State, nodes: u64, search: &mut SearchState) -> Option<Solution<G::Move>> {
-        self.proofs.as_mut()?.at_root(game, state, nodes, &mut search.budget)
+    fn prove(
+        &mut self,
+        game: &G,
+        state: &G::State,
+        iteration: (G::Move, u64),
+        search: &mut SearchState,
+    ) -> Option<Solution<G::Move>> {
+        self.proofs.as_mut()?.at_root(game, state, iteration, &mut search.budget)
     }
 
     fn value(

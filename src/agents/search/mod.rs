@@ -66,8 +66,7 @@ fn alphabeta_settings<G: Game>(game: &G) -> Vec<Setting> {
     let pruning = Pruning::<G::Move>::settings(game, game.default_pruning());
     settings(
         game,
-        [pruning, exact_settings(), selective_settings(game), proof_settings(game), vec![TimeManager::setting()]]
-            .concat(),
+        [pruning, exact_settings(), selective_settings(game), proof_settings(), vec![TimeManager::setting()]].concat(),
     )
 }
 

@@ -1,7 +1,6 @@
 //! The root of a search: iterative deepening, tie-breaking and analysis.
 
-use std::iter::StepBy;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use super::search_state::{INFINITE, SearchState, Value, is_decisive};
 use super::time_management::TimeManager;
@@ -52,8 +51,8 @@ pub(super) trait TreeSearch<G: PerfectInformation>: Send {
         false
     }
 
-    /// A proved move, which ends the search. It is asked for after each iteration, which took `nodes`.
-    fn prove(&mut self, _: &G, _: &G::State, _nodes: u64, _: &mut SearchState) -> Option<Solution<G::Move>> {
+    /// A proved move, which ends the search. It is asked for after each iteration, given that one's choice and nodes.
+    fn prove(&mut self, _: &G, _: &G::State, _: (G::Move, u64), _: &mut SearchState) -> Option<Solution<G::Move>> {
         None
     }
 
@@ -167,14 +166,16 @@ impl<G: PerfectInformation, T: TreeSearch<G>> SearchAgent<G, T> {
     }
 
     /// The depths to search. A deep fixed-depth search goes up in steps of two, so that the same side moves last.
-    fn depths(&self, context: &Context) -> StepBy<RangeInclusive<u32>> {
+    fn depths(&self, context: &Context) -> impl Iterator<Item = u32> + use<G, T> {
         const MIN_DEEPENING_DEPTH: u32 = 6;
         let (first, last) = self.limits.depths(context).into_inner();
-        if first >= MIN_DEEPENING_DEPTH && self.tree.benefits_from_deepening() {
-            (2 + last % 2..=last).step_by(2)
-        } else {
-            (first..=last).step_by(1)
-        }
+        let is_deep = first >= MIN_DEEPENING_DEPTH && self.tree.benefits_from_deepening();
+        let (first, step) = if is_deep { (2 + last % 2, 2) } else { (first, 1) };
+        // The first depth gives a move to fall back on, and the last is the one that was asked for.
+        let skips_odd = self.has_even_depths && !is_deep;
+        (first..=last)
+            .step_by(step)
+            .filter(move |&depth| !skips_odd || depth % 2 == 0 || depth == first || depth == last)
     }
 
     /// The move's value, if it is inside a window around those of the last two iterations. The window extends beyond
@@ -226,11 +227,7 @@ impl<G: PerfectInformation, T: TreeSearch<G>> SearchAgent<G, T> {
         let mut completed = 0;
         let mut time_manager = TimeManager::start(self.limits, context);
         self.search.counts = context.searches;
-        // The first depth gives a move to fall back on, and the last is the one that was asked for.
-        let ends = [self.depths(context).next(), self.depths(context).last()];
-        let skips_odd = self.has_even_depths;
-        let depths = self.depths(context).filter(|&depth| !skips_odd || depth % 2 == 0 || ends.contains(&Some(depth)));
-        self.deepen(depths, |this, depth| {
+        self.deepen(self.depths(context), |this, depth| {
             let before = this.candidates[0].mv;
             let nodes_before = this.search.budget.nodes();
             let iteration = this.search_to(game, state, depth, must_see_ties);
@@ -261,7 +258,7 @@ impl<G: PerfectInformation, T: TreeSearch<G>> SearchAgent<G, T> {
     fn prove(&mut self, game: &G, state: &G::State, nodes: u64) -> Option<Worth> {
         // One iteration has given a move to fall back on.
         self.search.budget.may_time_out = true;
-        let solution = self.tree.prove(game, state, nodes, &mut self.search)?;
+        let solution = self.tree.prove(game, state, (self.candidates[0].mv, nodes), &mut self.search)?;
         self.candidates.retain(|candidate| candidate.mv != solution.best);
         self.candidates.insert(0, Candidate { mv: solution.best, rank: 0 });
         Some(solution.game_value.worth(solution.plies))

@@ -14,7 +14,7 @@ fn with_margin(value: Value, margin: Value, plies: u32) -> Value {
 }
 
 impl<G: PerfectInformation> AlphaBeta<G> {
-    /// A value outside the window, if a technique predicts one, or that of a win by threats.
+    /// A value outside the window, if a technique predicts one.
     #[inline(never)]
     pub(super) fn cut_node(
         &mut self,
@@ -24,11 +24,6 @@ impl<G: PerfectInformation> AlphaBeta<G> {
         node: Node,
         search: &mut SearchState,
     ) -> Option<Value> {
-        let proofs = self.proofs.as_mut();
-        if let Some(plies) = proofs.and_then(|proofs| proofs.win_by_threats(game, state, node, &mut search.budget)) {
-            self.note_shortcut("threat search");
-            return Some(search.win_at(node.ply + plies));
-        }
         let (technique, value) = cpu.run(
             #[inline(always)]
             || self.predict(cpu, game, state, node, search),

@@ -33,9 +33,21 @@ pub(crate) fn lossy_techniques(settings: &Settings) -> Vec<(usize, &'static str)
     Technique::ALL.map(Technique::name).into_iter().enumerate().filter(|&(_, name)| is_on(name)).collect()
 }
 
+/// A technique that is off by default.
+pub(super) fn switch(name: &'static str, help: &'static str) -> Setting {
+    Setting::switch(name, false, help).added_later()
+}
+
+/// A `setting` that applies only while `technique` is on.
+pub(super) fn dial(technique: &'static str, setting: Setting) -> Setting {
+    setting.only_when(&format!("needs `{technique}=on`"), move |settings| settings.is_on(technique)).added_later()
+}
+
+fn plies(name: &'static str, default: i64, min: i64, help: &'static str) -> Setting {
+    Setting::integer(name, default, min..=i64::from(MAX_DEPTH), help)
+}
+
 pub(super) fn exact_settings() -> Vec<Setting> {
-    // These are off, because they save no time in any built-in game.
-    let speed_up = |name, help| Setting::switch(name, false, help).added_later();
     vec![
         Setting::switch("table", true, "use a transposition table; never changes a value"),
         Setting::integer(
@@ -48,9 +60,10 @@ pub(super) fn exact_settings() -> Vec<Setting> {
         .only_when("needs `table=on`", |settings| settings.switch("table")),
         Setting::switch("ordering", true, "search promising moves first; never changes a value"),
         Setting::switch("pvs", true, "test later moves with a null window first; never changes a value").added_later(),
-        speed_up("aspiration", "start each iteration with a narrow window; never changes a value"),
-        speed_up("killers", "search first the moves that caused cutoffs at this ply; never changes a value"),
-        speed_up("history", "order moves by the cutoffs that they have caused; never changes a value"),
+        // These are off, because they save no time in any built-in game.
+        switch("aspiration", "start each iteration with a narrow window; never changes a value"),
+        switch("killers", "search first the moves that caused cutoffs at this ply; never changes a value"),
+        switch("history", "order moves by the cutoffs that they have caused; never changes a value"),
     ]
 }
 
@@ -58,11 +71,6 @@ pub(super) fn selective_settings<G: Game>(game: &G) -> Vec<Setting> {
     let start = game.start(&mut Rng::new(0));
     let can_pass = game.after_pass(&start).is_some();
     let knows_threats = game.is_threatened(&start).is_some();
-    let switch = |name, help| Setting::switch(name, false, help).added_later();
-    let dial = |technique: &'static str, setting: Setting| {
-        setting.only_when(&format!("needs `{technique}=on`"), move |settings| settings.is_on(technique)).added_later()
-    };
-    let plies = |name, default, min, help| Setting::integer(name, default, min..=i64::from(MAX_DEPTH), help);
     let margin = |name, help| Setting::real(name, 0.0, 0.0..=1e9, help);
     vec![
         Setting::switch(
@@ -133,7 +141,7 @@ pub(super) fn selective_settings<G: Game>(game: &G) -> Vec<Setting> {
     ]
 }
 
-fn plies(settings: &Settings, name: &str) -> Option<u32> {
+fn plies_of(settings: &Settings, name: &str) -> Option<u32> {
     settings.optional_integer(name).map(|plies| plies as u32)
 }
 
@@ -157,8 +165,8 @@ impl Reductions {
             first_late_move: settings.optional_integer("reductions_after").map_or(usize::MAX, |moves| moves as usize),
             spares_threats: settings.is_on("reductions_spare_threats"),
             keeps_parity: settings.is_on("even_depths"),
-            min_depth: plies(settings, "reductions_depth").unwrap_or(0),
-            plies: plies(settings, "reductions_plies"),
+            min_depth: plies_of(settings, "reductions_depth").unwrap_or(0),
+            plies: plies_of(settings, "reductions_plies"),
             factors: (0..last).map(|number| growth.sqrt() * libm::logf(number.max(1) as f32)).collect(),
         }
     }
@@ -188,7 +196,10 @@ pub(super) struct Quiescence {
 
 impl Quiescence {
     pub fn new(settings: &Settings) -> Option<Self> {
-        Some(Self { plies: plies(settings, "quiescence_plies")?, attacks: plies(settings, "quiescence_attacks")? })
+        Some(Self {
+            plies: plies_of(settings, "quiescence_plies")?,
+            attacks: plies_of(settings, "quiescence_attacks")?,
+        })
     }
 }
 
@@ -219,8 +230,8 @@ impl NodeCuts {
         let margin = |name| settings.optional_real(name).map(|margin| weights.in_fixed_point(margin));
         Self {
             futility_margin: margin("futility"),
-            reverse_futility: margin("reverse_futility_margin").zip(plies(settings, "reverse_futility_depth")),
-            null_move_plies: plies(settings, "null_move_plies"),
+            reverse_futility: margin("reverse_futility_margin").zip(plies_of(settings, "reverse_futility_depth")),
+            null_move_plies: plies_of(settings, "null_move_plies"),
             probcut: Vec::new(),
         }
     }

@@ -50,16 +50,39 @@ pub(super) const FEATURES: [Feature; CHEAP + 2 * COUNTS] = [
     Feature::new("lead_weak_three", 3.5, "its other threes"),
     Feature::new("lead_strong_two", 5.5, "its open and live twos"),
     Feature::new("lead_weak_two", -0.4, "its other twos"),
-    Feature::added_later("own_seeds", "cells where an own stone would make a live two or better"),
-    Feature::added_later("own_cross_twos", "cells where it would make them in two directions"),
-    Feature::added_later("own_cross_three_two", "such cells where one of those is a three or better"),
-    Feature::added_later("own_cross_threes", "such cells where both are"),
-    Feature::added_later("own_cross_four", "such cells where one is an open four"),
+    Feature::added_later("own_seeds", "cells where an own stone would make a live two, a live three or any four"),
+    Feature::added_later("own_cross_twos", "those where it would in two directions"),
+    Feature::added_later("own_star_twos", "those where it would in three"),
+    Feature::added_later("own_cross_three_two", "cells of `own_cross_twos` where one is a three or better"),
+    Feature::added_later("own_cross_threes", "those where two are"),
+    Feature::added_later("own_four_cells", "cells where an own stone would make a four or better"),
+    Feature::added_later("own_cross_four_two", "those that are also in `own_cross_twos`"),
+    Feature::added_later("own_cross_four_three", "those that are also in `own_cross_threes`"),
+    Feature::added_later("own_open_four_cells", "cells where an own stone would make a live four"),
+    Feature::added_later("own_cross_open_four", "those that are also in `own_cross_twos`"),
+    Feature::added_later("own_contested_twos", "cells of `own_cross_twos` that are also in `opp_seeds`"),
+    Feature::added_later("own_contested_threes", "cells of `opp_four_cells` where an own stone would make a three"),
+    Feature::added_later(
+        "own_blocks_with_two",
+        "cells of opposing fours where an own stone would make a two or better",
+    ),
+    Feature::added_later("own_blocks_with_three", "those where it would make a three or better"),
+    Feature::added_later("own_blocks_with_four", "those where it would make a four or better"),
     Feature::added_later("opp_seeds", "as `own_seeds`, for the opponent"),
     Feature::added_later("opp_cross_twos", "as `own_cross_twos`, for the opponent"),
+    Feature::added_later("opp_star_twos", "as `own_star_twos`, for the opponent"),
     Feature::added_later("opp_cross_three_two", "as `own_cross_three_two`, for the opponent"),
     Feature::added_later("opp_cross_threes", "as `own_cross_threes`, for the opponent"),
-    Feature::added_later("opp_cross_four", "as `own_cross_four`, for the opponent"),
+    Feature::added_later("opp_four_cells", "as `own_four_cells`, for the opponent"),
+    Feature::added_later("opp_cross_four_two", "as `own_cross_four_two`, for the opponent"),
+    Feature::added_later("opp_cross_four_three", "as `own_cross_four_three`, for the opponent"),
+    Feature::added_later("opp_open_four_cells", "as `own_open_four_cells`, for the opponent"),
+    Feature::added_later("opp_cross_open_four", "as `own_cross_open_four`, for the opponent"),
+    Feature::added_later("opp_contested_twos", "as `own_contested_twos`, for the opponent"),
+    Feature::added_later("opp_contested_threes", "as `own_contested_threes`, for the opponent"),
+    Feature::added_later("opp_blocks_with_two", "as `own_blocks_with_two`, for the opponent"),
+    Feature::added_later("opp_blocks_with_three", "as `own_blocks_with_three`, for the opponent"),
+    Feature::added_later("opp_blocks_with_four", "as `own_blocks_with_four`, for the opponent"),
 ];
 
 /// Every feature for `seat`.
@@ -70,9 +93,7 @@ pub(super) fn measure(geometry: &Geometry, board: &Board, seat: Seat, values: &m
         || {
             let (cheap, rest) = values.split_at_mut(CHEAP);
             cheap.copy_from_slice(&measure_cheap(geometry, board, seat));
-            for (counts, side) in rest.chunks_mut(COUNTS).zip([seat, seat.opponent()]) {
-                counts.copy_from_slice(&crossings::count(geometry, board, side));
-            }
+            rest.copy_from_slice(crossings::count(geometry, board, seat).as_flattened());
         },
     );
 }

@@ -47,7 +47,7 @@ impl ThreatSearch {
         Self { max_slots, table: Vec::new(), stack: Vec::new(), killers: [Square::default(); _] }
     }
 
-    pub fn forget(&mut self) {
+    pub fn clear(&mut self) {
         self.table.clear();
         self.killers.fill(Square::default());
     }
@@ -69,12 +69,6 @@ impl ThreatSearch {
             let Win { plies, stone } = attackers.contains(&attacker).then(|| budget.within(share, prove))??;
             Some(ForcedWin { winner: attacker, plies, best: stone })
         })
-    }
-
-    /// The length of a win in which every turn of the mover takes both of the defender's stones to answer.
-    pub fn double_threat_win(&mut self, geometry: &Geometry, board: &Board, budget: &mut NodeBudget) -> Option<u32> {
-        self.reserve(budget.nodes());
-        Some(self.prover(geometry, board.mover(), budget).deepen(board, 0)?.plies)
     }
 
     /// Makes the table large enough for a search of `nodes`. It stays small if it can, since that is faster.

@@ -23,7 +23,7 @@ pub(super) fn presets() -> Vec<AgentKind<Connect6>> {
             "alphabeta:weights=capella,prune=sampled,depth=4",
         ),
         AgentKind::expert(
-            "alphabeta:nodes=5000,eval=on,solver=on,threat_search=on,reductions=on,reductions_growth=0.5,\
+            "alphabeta:nodes=5000,eval=on,keep=12,reductions=on,reductions_growth=0.5,\
              reverse_futility=on,reverse_futility_margin=60,deeper_entries=on,time_management=on",
         ),
     ]

@@ -13,7 +13,7 @@ pub(super) fn kind() -> SolverKind<Connect6> {
 
 impl Solver<Connect6> for ThreatSearch {
     fn forget(&mut self) {
-        self.forget();
+        self.clear();
     }
 
     fn solve(&mut self, game: &Connect6, board: &Board, budget: &mut NodeBudget) -> Option<Solution<Square>> {
@@ -31,10 +31,5 @@ impl Solver<Connect6> for ThreatSearch {
         budget: &mut NodeBudget,
     ) -> Option<bool> {
         self.forced_win(&game.geometry, board, &[seat], budget).map(|_| true)
-    }
-
-    /// A win from the middle of a turn would have been found from its start.
-    fn win_by_threats(&mut self, game: &Connect6, board: &Board, budget: &mut NodeBudget) -> Option<u32> {
-        (board.stones_left() == 2).then(|| self.double_threat_win(&game.geometry, board, budget))?
     }
 }

@@ -122,7 +122,7 @@ impl Parameter {
 pub(super) struct Parameters(pub Vec<Parameter>);
 
 impl Parameters {
-    /// Each of `typed` is `KEY` or `KEY=LO..HI`. With none, every weight is tuned.
+    /// Each of `typed` is `KEY` or `KEY=LO..HI`. With none, the weights are tuned.
     pub fn new(typed: &[Input], declared: &[Setting], agent: &ResolvedAgent, typed_agent: &Input) -> Result<Self> {
         let weights =
             || declared.iter().filter(|setting| setting.is_weight() && agent.settings.get(setting.name()).is_some());
@@ -146,7 +146,12 @@ impl Parameters {
             parameters.push(Parameter::new(setting, range, agent, typical, &key)?);
         }
         if typed.is_empty() {
+            // Features that were added for a network or an expert are slow, so an agent without them stays so.
+            let is_unused = |setting: &Setting| {
+                setting.is_implied_in(&agent.settings) && agent.settings.real(setting.name()) == 0.0
+            };
             parameters = weights()
+                .filter(|setting| !is_unused(setting))
                 .map(|setting| Parameter::new(setting, None, agent, typical, typed_agent))
                 .collect::<Result<_>>()?;
         }

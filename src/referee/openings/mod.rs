@@ -134,11 +134,21 @@ impl<G: Game> Openings<G> {
         G::START_FORM.and(self.list.get()).and_then(Option::as_ref).map_or("", |list| &list.get(round).start)
     }
 
+    /// Lists the openings on the first call, if they are few enough. Judging their balance can take seconds.
+    #[inline]
+    pub fn list(&self, game: &G) -> Option<&OpeningList<G::Move>> {
+        let of_all = || OpeningList::of_all(game, self.plies, self.seed, &|line| self.is_even(game, line));
+        self.list.get_or_init(of_all).as_ref()
+    }
+
+    fn is_even(&self, game: &G, line: &[G::Move]) -> bool {
+        self.balance.as_ref().is_none_or(|balance| balance.is_even(game, line))
+    }
+
     /// Replaces `line` with the opening of `round`, counted from 0.
     #[inline]
     pub fn fetch(&self, game: &G, round: u64, line: &mut Vec<G::Move>, scratch: &mut Vec<G::Move>) -> Origin {
-        let is_even = |line: &[G::Move]| self.balance.as_ref().is_none_or(|balance| balance.is_even(game, line));
-        if let Some(list) = self.list.get_or_init(|| OpeningList::of_all(game, self.plies, self.seed, &is_even)) {
+        if let Some(list) = self.list(game) {
             let listed = list.get(round);
             line.clone_from(&listed.moves);
             return listed.origin;
@@ -148,7 +158,7 @@ impl<G: Game> Openings<G> {
         // At least a tenth of the lines are even, unless nearly all are lost by force.
         for _ in 0..100 {
             while !random::try_line(game, state_after(game, &[]), self.plies, &mut rng, line, scratch) {}
-            if is_even(line) {
+            if self.is_even(game, line) {
                 break;
             }
         }

@@ -3,6 +3,7 @@
 use crate::support::{Run, Sandbox, column, rows};
 
 #[test]
+#[ignore = "it runs whole studies, so .ci/run runs it separately"]
 fn every_help_shows_an_example_that_runs() {
     let sandbox = Sandbox::new();
     let help = sandbox.run("--help").stdout;
@@ -66,6 +67,7 @@ fn the_quickstart_and_the_manuals_own_cells_run_as_previews() {
 }
 
 #[test]
+#[ignore = "it runs whole studies, so .ci/run runs it separately"]
 fn the_examples_in_the_manual_run() {
     for page in [
         include_str!("../../docs/first-study.md"),

@@ -274,10 +274,7 @@ impl Game for Twixt {
             pruning::near(&self.layout, board, moves);
         } else {
             let would_swap = self.may_swap(board) && book::is_worth_swapping(&self.layout, board);
-            moves.extend(would_swap.then_some(Move::Swap));
-            if !would_swap || pruner.rule() != pruning::ROUTES {
-                pruning::ranked(&self.layout, board, pruner, pruner.keep() - usize::from(would_swap), moves);
-            }
+            pruning::ranked(&self.layout, board, pruner, would_swap, moves);
         }
     }
 

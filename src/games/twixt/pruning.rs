@@ -35,7 +35,7 @@ pub(super) const RULES: [PruningRule; 3] = [
         .reading_history(),
 ];
 pub(super) const NEAR: usize = 0;
-pub(super) const ROUTES: usize = 2;
+const ROUTES: usize = 2;
 const ROUTES_MARGIN: usize = 0;
 
 /// The index of each dial of `setups`.
@@ -71,9 +71,16 @@ pub(super) fn near(layout: &Layout, board: &Board, moves: &mut Vec<Move>) {
     push_in_order(board, area & board.free(layout, board.mover()), moves);
 }
 
-/// The rules `setups` and `routes`. Appends at most `keep` holes, and at least one unless `keep` is 0.
-pub(super) fn ranked(layout: &Layout, board: &Board, pruner: &Pruner, keep: usize, moves: &mut Vec<Move>) {
+/// The rules `setups` and `routes`. Appends from one to `keep` moves. If the mover `would_swap`, `routes` keeps only that.
+pub(super) fn ranked(layout: &Layout, board: &Board, pruner: &Pruner, would_swap: bool, moves: &mut Vec<Move>) {
+    if would_swap {
+        moves.push(Move::Swap);
+        if pruner.rule() == ROUTES {
+            return;
+        }
+    }
     let mover = board.mover();
+    let keep = pruner.keep() - usize::from(would_swap);
     let limit = moves.len().saturating_add(keep);
     if let Some(wins) = board.winning_holes(layout, mover) {
         moves.extend(wins.squares().take(keep.min(1)).map(Move::Peg));

@@ -9,7 +9,6 @@ use wide::{i8x32, u8x32, u16x16};
 use super::board::Board;
 use super::byte_lines::LANES;
 use super::holes::MAX_SIZE;
-use super::layout::across_and_along;
 use super::stencil::{Scores, Stencil};
 use crate::rules::Seat;
 
@@ -83,8 +82,11 @@ impl HoleTolls {
     pub fn among_pegs(&self, board: &Board, seat: Seat) -> [u8x32; MAX_SIZE] {
         let mut scores = self.0.clone();
         for (owner, stencil) in [(seat, &OWN_PEG), (seat.opponent(), &OPPOSING_PEG)] {
-            for peg in board.side(owner).pegs.squares() {
-                scores.add(stencil, across_and_along(seat, peg));
+            // Sums saturate, so each seat must add the pegs in the order in which it sees them.
+            let pegs = board.side(owner).pegs;
+            let pegs = if seat == Seat::FIRST { pegs } else { pegs.transposed() };
+            for peg in pegs.squares() {
+                scores.add(stencil, (peg.column.into(), peg.row.into()));
             }
         }
         let mut tolls = [u8x32::ZERO; _];

@@ -27,7 +27,7 @@ fn kept_by_setups(game: &Twixt, board: &Board) -> Vec<Move> {
     let mut kept = Vec::new();
     let pruner =
         crate::Pruner { rule: 1, keep: usize::MAX, dials: &[1; 9], weights: &crate::Weights::new(&[]), seed: 0 };
-    pruning::ranked(&game.layout, board, &pruner, usize::MAX, &mut kept);
+    pruning::ranked(&game.layout, board, &pruner, false, &mut kept);
     kept
 }
 

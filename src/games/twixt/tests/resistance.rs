@@ -14,16 +14,15 @@ fn of(game: &Twixt, board: &Board, seat: Seat) -> i32 {
 }
 
 #[test]
-fn both_seats_get_nearly_the_same_resistance_on_a_transposed_board_and_the_most_when_cut_off() {
+fn both_seats_get_the_same_resistance_on_a_transposed_board_and_the_most_when_cut_off() {
     let mut rng = Rng::new(1);
     let mut cut_off = 0;
-    let mut gaps = Vec::new();
     for size in [5, 6, 11, 17, 24].repeat(4) {
         let game = twixt(&format!("size={size},swap=off"));
         let mut board = game.start(&mut rng);
         let mut transposed = game.after_pass(&board).unwrap();
         while let Turn::Seat(mover) = game.turn(&board) {
-            gaps.push(of(&game, &board, mover).abs_diff(of(&game, &transposed, mover.opponent())));
+            assert_eq!(of(&game, &board, mover), of(&game, &transposed, mover.opponent()));
             if PortableRoutes::new(&game.layout, &board, mover).length() == NO_PATH {
                 assert_eq!(of(&game, &board, mover), CUT_OFF);
                 cut_off += 1;
@@ -34,9 +33,6 @@ fn both_seats_get_nearly_the_same_resistance_on_a_transposed_board_and_the_most_
         }
     }
     assert!(cut_off > 100, "{cut_off}");
-    // Tolls are summed in reading order, which matters where they saturate.
-    gaps.sort_unstable();
-    assert!(gaps[gaps.len() * 9 / 10] == 0 && gaps[gaps.len() - 1] < 500, "{:?}", &gaps[gaps.len() * 9 / 10..]);
 }
 
 #[test]

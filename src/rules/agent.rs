@@ -53,6 +53,8 @@ pub trait Agent<G: Game>: Send {
     }
 }
 
+pub(crate) const EXPERT: &str = "expert";
+
 /// One row of an analysis.
 #[derive(Clone, Debug)]
 pub struct MoveValue<M> {
@@ -171,7 +173,7 @@ impl<G: Game> AgentKind<G> {
 
     /// The strongest settings that we know for a built-in game.
     pub(crate) fn expert(agent: &'static str) -> Self {
-        Self::preset("expert", "the strongest settings of `alphabeta` for this game; give it `ms` or `tc`", agent)
+        Self::preset(EXPERT, "the strongest settings of `alphabeta` for this game; give it `ms` or `tc`", agent)
     }
 
     pub(crate) fn from_recipe(name: &'static str, about: &'static str, recipe: Recipe<G>) -> Self {

@@ -11,6 +11,7 @@ use crate::base::{Error, Input, Result, Stop, did_you_mean, list_names};
 use crate::engines::{ProcessPool, Protocol, is_launch_key, is_option_key};
 use crate::evaluation::{EVAL, Network, network_path};
 use crate::referee::ResolvedAgent;
+use crate::rules::EXPERT;
 use crate::spec::{
     AgentFile, Assignment, Head, Layer, Setting, Spec, Unused, Value, fingerprint_files, refuse_unused, resolve,
 };
@@ -26,6 +27,8 @@ pub(crate) struct AgentRequest {
     inherited: Vec<Vec<Assignment>>,
     /// How many of the last inherited layers come from agents that a notebook named.
     named_layers: usize,
+    /// If the agent is built on `expert`, how many of the last inherited layers are the user's.
+    layers_over_expert: Option<usize>,
     scope: Arc<Scope>,
     /// An external engine that has been started, and the agent's declared settings, including the engine's options.
     engine: Option<(Arc<ProcessPool>, Vec<Setting>)>,
@@ -62,6 +65,7 @@ impl AgentRequest {
             inherited.insert(0, file.assignments);
             break file.agent;
         };
+        let layers_over_expert = name.text().eq_ignore_ascii_case(EXPERT).then_some(inherited.len());
         // A preset may build on another, but a chain longer than the list of agents must be a cycle.
         for _ in 0..=game.agents.len() {
             let kind = find_agent(&name, game, scope)?;
@@ -78,6 +82,7 @@ impl AgentRequest {
                     kind,
                     inherited,
                     named_layers: opened.len(),
+                    layers_over_expert,
                     scope: scope.clone(),
                     engine: None,
                     stop: Stop::new(),
@@ -125,6 +130,14 @@ impl AgentRequest {
     fn last_given<'a>(&'a self, key: &str, changes: &'a [Assignment]) -> Option<&'a Input> {
         let mut all = self.inherited.iter().flatten().chain(&self.spec.assignments).chain(changes);
         all.rfind(|given| given.key.text().eq_ignore_ascii_case(key)).map(|given| &given.value)
+    }
+
+    /// Whether `key` is set by `expert` alone. Its budget is only a default, unlike that of a preset such as `vega`.
+    pub fn is_from_expert(&self, key: &str) -> bool {
+        self.layers_over_expert.is_some_and(|layers| {
+            let mut own = self.inherited.iter().rev().take(layers).flatten().chain(&self.spec.assignments);
+            !own.any(|given| given.key.text().eq_ignore_ascii_case(key))
+        })
     }
 
     pub fn declared<'a>(&'a self, game: &'a GameInfo) -> &'a [Setting] {

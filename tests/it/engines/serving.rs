@@ -43,6 +43,18 @@ fn a_served_agent_plays_the_same_games_as_it_does_in_process() {
 }
 
 #[test]
+fn go_sets_the_budget_of_an_expert_unless_the_user_gave_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("small.toml", "format = 1\ngame = 'connect4'\nagent = 'expert'\n[settings]\nnodes = 5000");
+    let small = format!("@{}", sandbox.path("small.toml").display());
+    for (agent, may_exceed) in [("expert", true), ("expert:nodes=5000", false), (&small, false)] {
+        let engine = served("connect4", agent, "nodes=20000");
+        let summary = sandbox.summary(&format!("match connect4 {engine} greedy --games 4 --opening-plies 0 --force"));
+        assert_eq!(summary[0].number("nodes_per_move") > 5000.0, may_exceed, "{agent}");
+    }
+}
+
+#[test]
 fn with_a_seed_option_a_random_engine_varies_by_game_and_repeats_on_any_number_of_threads() {
     let engine = served("connect4", "mcts", "name=e,nodes=20,seed=random_seed");
     let [one, three] = [1, 3].map(|threads| {

@@ -3,10 +3,8 @@
 use super::limits::MAX_DEPTH;
 use super::search;
 use crate::base::Result;
-use crate::rules::{
-    Agent, AgentKind, Context, Counter, GameValue, MoveValue, NodeBudget, PerfectInformation, Solver, Turn, after,
-};
-use crate::solver::{solver_for, why_unsolvable};
+use crate::rules::{Agent, AgentKind, Context, Counter, MoveValue, NodeBudget, PerfectInformation, Solver};
+use crate::solver::{solve_each_move, solver_for, why_unsolvable};
 use crate::spec::{Setting, Settings};
 
 pub(crate) const UNSOLVED: Counter =
@@ -68,26 +66,8 @@ impl<G: PerfectInformation> Agent<G> for Perfect<G> {
         })
     }
 
-    /// All moves share one node budget. Moves that are not solved within it are omitted.
     fn analyze(&mut self, game: &G, state: &G::State, context: &mut Context) -> Vec<MoveValue<G::Move>> {
-        let mut moves = Vec::new();
-        let mut budget = NodeBudget::new(self.nodes, context.stop());
-        game.ordered_moves(state, &mut moves);
         self.solver.forget();
-        let value = |mv| {
-            let child = after(game, state, mv);
-            let before = budget.nodes();
-            let (sign, plies, reply) = match game.turn(&child) {
-                Turn::Over(outcome) => (GameValue::of(outcome, context.seat()).sign(), Some(0), None),
-                turn => {
-                    let solution = self.solver.solve(game, &child, &mut budget)?;
-                    let side = if turn == Turn::Seat(context.seat()) { 1 } else { -1 };
-                    (side * solution.game_value.sign(), solution.plies, Some(solution.best))
-                }
-            };
-            let worth = GameValue::of_sign(sign).worth(plies.map(|plies| plies + 1));
-            Some(MoveValue::new(mv, worth, budget.nodes() - before).followed_by(reply))
-        };
-        moves.into_iter().filter_map(value).collect()
+        solve_each_move(&mut *self.solver, game, state, self.nodes, context)
     }
 }

@@ -164,7 +164,8 @@ impl Setting {
     }
 
     pub(crate) fn is_implied_in(&self, settings: &Settings) -> bool {
-        self.is_later_addition && settings.get(&self.name) == self.default_given(settings).as_ref()
+        let is_default = |value: &Value| self.default_given(settings).as_ref() == Some(value);
+        self.is_later_addition && settings.get(&self.name).is_some_and(is_default)
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,5 +1,7 @@
 //! The preset `expert`, and the settings that it is made of.
 
+use std::collections::BTreeMap;
+
 use crate::bad_input::assert_refused;
 use crate::support::{Sandbox, rows};
 
@@ -29,6 +31,24 @@ fn with_a_tablebase_the_hounds_beat_every_line_of_the_fox() {
     };
     assert_eq!(result("expert"), ["yes", "no"]);
     assert_eq!(result("expert:tablebase=off,depth=1,ties=first"), ["yes", "yes"]);
+}
+
+#[test]
+fn a_tablebase_gives_every_move_its_exact_value() {
+    let sandbox = Sandbox::new();
+    let [expert, perfect] = ["expert", "perfect"].map(|agent| {
+        let run = sandbox.run(&format!("analyze foxhounds {agent} --moves 30-25 --format csv"));
+        let value = |row: &crate::support::Row| (row.text("move").to_owned(), row.text("value").to_owned());
+        rows(&run.stdout).iter().map(value).collect::<BTreeMap<_, _>>()
+    });
+    assert_eq!((expert.len(), &expert), (7, &perfect));
+}
+
+#[test]
+fn an_unfinished_iteration_does_not_lower_the_analysed_value_of_the_played_move() {
+    let run = Sandbox::new().run("analyze connect4 expert --moves 67363615 --format csv");
+    let values: Vec<f64> = rows(&run.stdout).iter().map(|row| row.number("value")).collect();
+    assert!(values.len() > 1 && values.iter().all(|&value| value <= values[0]), "{values:?}");
 }
 
 #[test]
@@ -70,6 +90,11 @@ fn a_part_that_the_game_lacks_is_refused() {
     assert_refused(
         &Sandbox::new(),
         "analyze tictactoe alphabeta:eval=on => has no built-in network
+        analyze foxhounds expert:solver=on => needs `tablebase=off`
+        analyze foxhounds expert:prune=beam => needs `tablebase=off`
+        tree foxhounds expert => cannot show its tree
+        tune foxhounds expert => `expert` has no weights
+        tune connect4 expert => `expert` has no weights, but a network
         analyze connect4 alphabeta:tablebase=on => at most a million positions
         analyze connect4 alphabeta:solver_effort=1 => needs `solver=on`
         analyze connect4 expert:weights=zero => needs `eval=off`

@@ -20,7 +20,8 @@ fn every_agent_plays_every_game_that_it_suits_the_same_on_any_number_of_threads(
         let book = if column(&entries, "kind").contains(&"book") { "on" } else { "off" };
         for agent in entries.iter().filter(|entry| entry.text("kind") == "agent").map(|entry| entry.text("name")) {
             let budget = match agent {
-                "minimax" | "expectimax" | "expert" => ",depth=2",
+                "minimax" | "expectimax" => ",depth=2",
+                "expert" => ",nodes=1000",
                 "perfect" => ",nodes=5000",
                 "mcts" => ",sims=8",
                 "ugi" => continue,

@@ -24,7 +24,10 @@ fn a_key_is_dropped_where_it_does_not_apply_and_equal_points_are_played_once() {
     let summary = Sandbox::new()
         .summary("sweep connect4 alphabeta:depth=2,keep=9 --vary prune=none,beam --vary keep=2..3 --games 2");
     assert_eq!(column(&summary, "keep"), ["", "2", "3"]);
-    assert_eq!(column(&summary, "agent")[..2], ["alphabeta:depth=2,prune=none", "alphabeta:depth=2,prune=beam,keep=2"]);
+    assert_eq!(
+        column(&summary, "agent")[..2],
+        ["alphabeta:depth=2,tablebase=off,prune=none", "alphabeta:depth=2,prune=beam,keep=2"]
+    );
 }
 
 #[test]

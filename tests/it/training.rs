@@ -77,6 +77,7 @@ fn a_network_that_is_damaged_or_for_another_game_is_refused() {
         analyze connect4 mcts:weights=zero => needs `playout_plies` or `prune`
         train pentup expectimax => cannot be trained
         train connect4 mcts => cannot label positions
+        train foxhounds expert => `expert` cannot label positions
         train connect4 alphabeta --games 10 => the minimum is 1,000",
     );
 }

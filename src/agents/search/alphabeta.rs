@@ -242,7 +242,8 @@ impl<G: PerfectInformation> AlphaBeta<G> {
         };
         let is_forced = || is_decisive(value) && known.bound != if value > 0 { Bound::Upper } else { Bound::Lower };
         let depth = u32::from(known.depth);
-        let is_usable = depth == node.depth || (self.uses_deeper_entries && (depth > node.depth || is_forced()));
+        let takes_deeper = self.uses_deeper_entries && !search.needs_exact_depth;
+        let is_usable = depth == node.depth || (takes_deeper && (depth > node.depth || is_forced()));
         (is_usable && causes_cutoff && (self.uses_deeper_entries || !self.pruning.reads_history)).then_some(value)
     }
 
@@ -480,7 +481,7 @@ impl<G: PerfectInformation> TreeSearch<G> for AlphaBeta<G> {
             || self.uses_deeper_entries
             || self.extension > 0;
         self.pruning.reads_history
-            || self.proofs.as_ref().is_some_and(Proofs::has_memory)
+            || self.proofs.is_some()
             || (self.table.is_some() && (limits.depth.is_none() || is_lossy))
     }
 

@@ -14,11 +14,14 @@ mod proofs;
 mod root;
 mod search_state;
 mod selective;
+mod tablebase;
 mod techniques;
 #[cfg(test)]
 mod tests;
 mod time_management;
 mod transposition_table;
+
+use std::sync::Arc;
 
 use self::alphabeta::AlphaBeta;
 pub(super) use self::forward_pruning::Pruning;
@@ -29,13 +32,14 @@ use self::minimax::Minimax;
 use self::proofs::{Proofs, proof_settings};
 use self::root::SearchAgent;
 pub(super) use self::search_state::SearchState;
+use self::tablebase::{TABLEBASE, Tablebase};
 pub(crate) use self::techniques::lossy_techniques;
 use self::techniques::{NodeCuts, exact_settings, selective_settings};
 use self::time_management::TimeManager;
 use super::limits::search_settings;
 use crate::base::Result;
 use crate::evaluation::{EVAL, Evaluator};
-use crate::rules::{Agent, AgentCache, AgentKind, Game, PerfectInformation};
+use crate::rules::{Agent, AgentCache, AgentKind, Game, PerfectInformation, Recipe};
 use crate::solver::why_unsolvable;
 use crate::spec::{Setting, Settings, Value, resolve};
 
@@ -53,10 +57,10 @@ pub(super) fn minimax<G: PerfectInformation>() -> AgentKind<G> {
 }
 
 pub(super) fn alphabeta<G: PerfectInformation>() -> AgentKind<G> {
-    AgentKind::with_cache(
+    AgentKind::from_recipe(
         "alphabeta",
         "alpha-beta search: the same values as `minimax` but faster, with optional lossy pruning",
-        build_alphabeta,
+        Recipe::Built(Arc::new(build_alphabeta)),
     )
     .with_settings(alphabeta_settings)
     .unless(why_unsolvable)
@@ -64,17 +68,18 @@ pub(super) fn alphabeta<G: PerfectInformation>() -> AgentKind<G> {
 
 fn alphabeta_settings<G: Game>(game: &G) -> Vec<Setting> {
     let pruning = Pruning::<G::Move>::settings(game, game.default_pruning());
-    settings(
-        game,
-        [pruning, exact_settings(), selective_settings(game), proof_settings(), vec![TimeManager::setting()]].concat(),
-    )
+    let search = [pruning, exact_settings(), selective_settings(game), proof_settings(), vec![TimeManager::setting()]];
+    tablebase::exclude_later(settings(game, [vec![tablebase::setting()], search.concat()].concat()))
 }
 
 fn build_alphabeta<G: PerfectInformation>(
     game: &G,
     settings: &Settings,
     cache: &AgentCache,
-) -> Result<AlphaBetaAgent<G>> {
+) -> Result<Box<dyn Agent<G>>> {
+    if settings.is_on(TABLEBASE) {
+        return Ok(Box::new(Tablebase::new(game, cache)?));
+    }
     let evaluator = Evaluator::from_settings(game, settings, cache)?;
     let mut cuts = NodeCuts::new(settings, evaluator.weights());
     if settings.is_on("probcut") || settings.optional_text("reverse_futility_margin").is_some() {
@@ -83,8 +88,8 @@ fn build_alphabeta<G: PerfectInformation>(
             || SearchSamples::collect(game, AlphaBeta::new(game, &plain, NodeCuts::default(), None), evaluator.clone());
         cache.get(plain.to_spec_text(""), collect).fit(settings, &mut cuts);
     }
-    let tree = AlphaBeta::new(game, settings, cuts, Proofs::new(game, settings, cache)?);
-    SearchAgent::new(game, settings, tree, evaluator).map(AlphaBetaAgent)
+    let tree = AlphaBeta::new(game, settings, cuts, Proofs::new(game, settings));
+    Ok(Box::new(AlphaBetaAgent(SearchAgent::new(game, settings, tree, evaluator)?)))
 }
 
 /// The search that margins are fitted to: the default one, with the agent's evaluation, pruning rules and extensions.
@@ -114,5 +119,5 @@ pub(super) fn plain_alphabeta<G: PerfectInformation>(game: &G, depth: i64) -> Re
     let (mut settings, _) = resolve("alphabeta", &alphabeta_settings(game), &[])?;
     settings.insert("depth", Value::Integer(depth));
     settings.insert("ties", Value::Text("first".into()));
-    Ok(Box::new(build_alphabeta(game, &settings, &AgentCache::default())?))
+    build_alphabeta(game, &settings, &AgentCache::default())
 }

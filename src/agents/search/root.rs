@@ -138,6 +138,7 @@ impl<G: PerfectInformation, T: TreeSearch<G>> SearchAgent<G, T> {
 
     fn begin(&mut self, game: &G, state: &G::State, context: &mut Context) {
         self.search.seat = context.seat();
+        self.search.needs_exact_depth = false;
         self.search.budget.start(self.limits, context);
         self.earlier_values = [None; 2];
         self.tree.new_move(game, state, context);
@@ -341,6 +342,7 @@ impl<G: PerfectInformation, T: TreeSearch<G>> Agent<G> for SearchAgent<G, T> {
             proved_move = played.zip(proved).map(|(mv, worth)| MoveValue::new(mv, worth, 0).played_if(true));
             moves.retain(|&mv| proved.is_none() || played != Some(mv));
             self.search.budget.lift_limits();
+            self.search.needs_exact_depth = true;
         }
         let mut values = Vec::new();
         let mut nodes = vec![0; moves.len()];

@@ -62,6 +62,8 @@ pub(crate) struct SearchState {
     pub seat: Seat,
     /// Subtracted from a win for each ply of distance. Without dice only the order of wins matters, so it is 0 or 1.
     pub ply_penalty: Value,
+    /// Overrides `deeper_entries`, while an analysis gives all moves a value at the same depth.
+    pub needs_exact_depth: bool,
     pub counts: SearchCounts,
 }
 
@@ -72,6 +74,7 @@ impl SearchState {
             budget: NodeBudget::default(),
             seat: Seat::FIRST,
             ply_penalty,
+            needs_exact_depth: false,
             counts: SearchCounts::default(),
         }
     }

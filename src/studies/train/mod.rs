@@ -59,8 +59,9 @@ impl Request for TrainRequest {
         let request = env.agent(&self.agent, info)?;
         let start = request.resolve(&*game)?;
         let declared = request.declared(info);
-        if !declared.iter().any(Setting::is_network) || declared.iter().all(|setting| setting.name() != "depth") {
-            let error = self.agent.error(format!("`{}` cannot label positions with a network's values", start.kind));
+        let takes_network = declared.iter().any(Setting::is_network) && start.settings.get(EVAL).is_some();
+        if !takes_network || declared.iter().all(|setting| setting.name() != "depth") {
+            let error = self.agent.error(format!("`{}` cannot label positions with a network's values", start.label));
             return Err(error.with_help("train with `alphabeta`, and give the result to any agent as eval=FILE"));
         }
         let typed_rules = self.rounds.with_defaults(DEFAULT_GAMES)?.capped(env.max_games.max(MIN_GAMES));

@@ -162,7 +162,8 @@ impl Parameters {
                 .map(Setting::name)
                 .collect();
             let help = format!("name what to tune with --param; its numeric settings are {}", list_names(&numeric));
-            return Err(typed_agent.error(format!("`{}` has no weights", agent.kind)).with_help(help));
+            let why = if agent.network.is_some() { ", but a network, which `plylab train` improves" } else { "" };
+            return Err(typed_agent.error(format!("`{}` has no weights{why}", agent.label)).with_help(help));
         }
         Ok(Self(parameters))
     }

@@ -29,7 +29,7 @@ impl<G: Game> MatchWork<G> {
 impl<G: Game> Work for MatchWork<G> {
     fn worker(&self, stop: &Stop) -> Result<Box<dyn Worker + '_>> {
         // An estimate of a study's time must not take this for the cost of every round.
-        self.openings.list(&self.game);
+        self.openings.prepare(&self.game);
         let referee = Referee::new(&*self.game, &self.config, self.openings.later_plies, stop)?;
         let games = vec![GameRecord::default(); self.config.seating.rotations(self.game.seats()).len()];
         Ok(Box::new(MatchWorker {

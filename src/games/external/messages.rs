@@ -75,12 +75,13 @@ pub(super) struct Description {
 
 impl GameAnswer {
     pub fn checked(self, text: String) -> Result<Description, String> {
+        let too_many_features = format!("has more than {MAX_FEATURES} features");
         let refusals = [
             (self.protocol != PROTOCOL, "speaks another version of the protocol than 1"),
             (self.hidden_information, "has hidden information, which an external game cannot have"),
             (self.simultaneous_moves, "has simultaneous moves, but plylab's seats take turns"),
             (!(1..=MAX_SEATS).contains(&self.seats), "must have from 1 to 8 seats"),
-            (self.features.len() > MAX_FEATURES, "has more than 60 features"),
+            (self.features.len() > MAX_FEATURES, &too_many_features),
             (self.opening_plies > Some(1_000), "has more than 1,000 opening plies"),
         ];
         if let Some((_, reason)) = refusals.into_iter().find(|&(applies, _)| applies) {

@@ -14,13 +14,13 @@ use crate::stats::Origin;
 /// own.
 const MAX_LISTED: usize = 10_000;
 
-pub(crate) struct OpeningList<M> {
+pub(super) struct OpeningList<M> {
     /// The round of the first line. It is 0 except on a cluster's worker, which is given only the lines that it needs.
     pub first_round: u64,
     pub lines: Vec<Line<M>>,
 }
 
-pub(crate) struct Line<M> {
+pub(super) struct Line<M> {
     /// Empty for the game's own start.
     pub start: Box<str>,
     pub moves: Vec<M>,

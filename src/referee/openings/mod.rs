@@ -134,9 +134,14 @@ impl<G: Game> Openings<G> {
         G::START_FORM.and(self.list.get()).and_then(Option::as_ref).map_or("", |list| &list.get(round).start)
     }
 
-    /// Lists the openings on the first call, if they are few enough. Judging their balance can take seconds.
+    /// Does now what the first [`Self::fetch`] would. Judging the balance of a whole list can take seconds.
+    pub fn prepare(&self, game: &G) {
+        self.list(game);
+    }
+
+    /// Lists the openings on the first call, if they are few enough.
     #[inline]
-    pub fn list(&self, game: &G) -> Option<&OpeningList<G::Move>> {
+    fn list(&self, game: &G) -> Option<&OpeningList<G::Move>> {
         let of_all = || OpeningList::of_all(game, self.plies, self.seed, &|line| self.is_even(game, line));
         self.list.get_or_init(of_all).as_ref()
     }

@@ -6,8 +6,12 @@ read -r source
 mkdir -p elsewhere && cd elsewhere && rm -f order && mkfifo order
 while [ $((ORDERS)) -gt 0 ] && echo '{"threads": 2}' && read -r verb id order; do
     [ "$verb" = play ] || continue
-    "$WORKER" worker "$BUILD" < order > reply 2>&1 &
-    { printf '%s\n' "$order"; wait $!; } > order || { cat reply; exit; }
+    # The pipe is opened first, or the worker would wait for it for ever if this script were killed.
+    exec 3<> order
+    "$WORKER" worker "$BUILD" < order > reply 2>&1 3>&- &
+    printf '%s\n' "$order" >&3
+    wait $! || { cat reply; exit; }
+    exec 3>&-
     printf '{"played": [%s, %s]}\n' "$id" "$(tail -n 1 reply)"
     ORDERS=$((ORDERS - 1))
 done

@@ -161,9 +161,11 @@ impl<M: Copy> ExpectimaxSearch<M> {
             Turn::Over(outcome) => self.terminal_value(outcome, game.seats(), level.ply),
             _ if level.depth == 0 || level.ply == MAX_PLIES => {
                 self.budget.hit_depth_limit = true;
-                Expectation::undecided(f64::from(self.evaluator.evaluate(game, state, self.seat)))
+                self.estimate(cpu, game, state)
             }
-            Turn::Seat(mover) if level.depth == 1 => self.last_decision(game, state, mover, level.ply + 1, ALL_MOVES),
+            Turn::Seat(mover) if level.depth == 1 => {
+                self.last_decision(cpu, game, state, mover, level.ply + 1, ALL_MOVES)
+            }
             _ => cpu.run(
                 #[inline(always)]
                 move || self.expand(cpu, game, state, level),
@@ -171,9 +173,38 @@ impl<M: Copy> ExpectimaxSearch<M> {
         }
     }
 
+    /// This and [`Self::last_decision`] go through `cpu.run`, so that their many callers share one copy of the evaluation.
+    #[inline(always)]
+    fn estimate<G: PerfectInformation>(&mut self, cpu: impl CpuPath, game: &G, state: &G::State) -> Expectation {
+        let value = cpu.run(
+            #[inline(always)]
+            || self.evaluator.evaluate(game, state, self.seat),
+        );
+        Expectation::undecided(f64::from(value))
+    }
+
+    #[inline(always)]
+    fn last_decision<G>(
+        &mut self,
+        cpu: impl CpuPath,
+        game: &G,
+        state: &G::State,
+        mover: Seat,
+        ply: u32,
+        part: Range<usize>,
+    ) -> Expectation
+    where
+        G: PerfectInformation<Move = M>,
+    {
+        cpu.run(
+            #[inline(always)]
+            move || self.best_leaf(game, state, mover, ply, part),
+        )
+    }
+
     /// The last decisions lead to most of the nodes, so they have a loop without recursion.
     #[inline(always)]
-    fn last_decision<G>(&mut self, game: &G, state: &G::State, mover: Seat, ply: u32, part: Range<usize>) -> Expectation
+    fn best_leaf<G>(&mut self, game: &G, state: &G::State, mover: Seat, ply: u32, part: Range<usize>) -> Expectation
     where
         G: PerfectInformation<Move = M>,
     {
@@ -311,7 +342,7 @@ impl<M: Copy> ExpectimaxSearch<M> {
                     let part = if is_probe { 0..1 } else { 1..usize::MAX };
                     let best = self.rolls[first + roll];
                     self.rolls[first + roll] = if level.depth == 1 {
-                        let last = self.last_decision(game, &rolled, mover, level.ply + 1, part);
+                        let last = self.last_decision(cpu, game, &rolled, mover, level.ply + 1, part);
                         self.better(mover, best, last)
                     } else {
                         self.decide(cpu, game, &rolled, level, part, (mover, best))

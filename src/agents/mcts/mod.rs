@@ -114,16 +114,8 @@ impl<M: Copy + Eq> Mcts<M> {
         if self.pruning.is_off() {
             game.moves(state, &mut self.moves)
         } else {
-            self.list_pruned_moves(game, state, mover)
+            self.pruning.keep_moves(game, state, mover, &mut self.evaluation, &mut self.moves)
         }
-    }
-
-    #[inline(never)]
-    fn list_pruned_moves<G: PerfectInformation<Move = M>>(&mut self, game: &G, state: &G::State, mover: Seat) {
-        on_best_path(
-            #[inline(always)]
-            || self.pruning.keep_moves(game, state, mover, &mut self.evaluation, &mut self.moves),
-        );
     }
 
     fn simulate_to_budget<G: PerfectInformation<Move = M>>(&mut self, game: &G, root: &G::State, rng: &mut Rng) {

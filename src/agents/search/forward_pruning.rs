@@ -1,6 +1,7 @@
 //! Forward pruning: which moves a node searches at all.
 
 use super::search_state::{SearchState, Value};
+use crate::base::on_best_path;
 use crate::rules::{Context, Game, PerfectInformation, Pruner, PruningRule, Rng, Seat, WinInOne, after, mix};
 use crate::spec::{self, Setting, Settings};
 
@@ -145,7 +146,9 @@ impl<M: Copy + Eq> Pruning<M> {
     }
 
     /// Appends the moves that the rules keep. There is always at least one.
-    #[inline(always)]
+    ///
+    /// A game's rules are long, so all callers share this one copy of them for each CPU path.
+    #[inline(never)]
     pub fn keep_moves<G>(
         &mut self,
         game: &G,
@@ -154,6 +157,17 @@ impl<M: Copy + Eq> Pruning<M> {
         search: &mut SearchState,
         moves: &mut Vec<M>,
     ) where
+        G: PerfectInformation<Move = M>,
+    {
+        on_best_path(
+            #[inline(always)]
+            || self.apply_stages(game, state, mover, search, moves),
+        );
+    }
+
+    #[inline(always)]
+    fn apply_stages<G>(&mut self, game: &G, state: &G::State, mover: Seat, search: &mut SearchState, moves: &mut Vec<M>)
+    where
         G: PerfectInformation<Move = M>,
     {
         // Two rules might each keep a different win.

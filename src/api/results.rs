@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::{EloEstimate, Estimate, Verdict};
-use crate::base::Table;
+use crate::base::{OrderBy, Table};
 use crate::spec::quote;
 use crate::studies::{self, StoredRow};
 
@@ -115,7 +115,7 @@ impl Results {
         let files = self.0.manifest.files.iter().filter(|file| file.name.ends_with(".toml"));
         let mut names: Vec<&str> = files.map(|file| file.name.as_str()).collect();
         // `level10` comes after `level9`.
-        names.sort_by_key(|name| (name.bytes().filter(u8::is_ascii_digit).count(), *name));
+        names.order_by_key(|name| (name.bytes().filter(u8::is_ascii_digit).count(), *name));
         names.iter().map(|name| format!("@{}", quote(&self.data_dir().join(name).display().to_string()))).collect()
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::cell_spec::{CellField, split_at_dot};
-use crate::base::{Input, Result, did_you_mean};
+use crate::base::{Input, OrderBy, Result, did_you_mean};
 use crate::input::{Entry, Item, flattened, parse_toml};
 use crate::store::StudyName;
 use crate::studies::{Request, STUDIES, StudyKind};
@@ -176,7 +176,7 @@ impl Definitions {
                 }
             }
         }
-        entries.sort_by_key(|(_, entry)| entry.offset);
+        entries.order_by_key(|(_, entry)| entry.offset);
         entries.into_iter().map(|(kind, entry)| self.add(Definition::new(kind, entry)?)).collect()
     }
 

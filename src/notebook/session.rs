@@ -10,7 +10,7 @@ use super::display_options::{DisplayOptions, look_of};
 use super::query::{self, CellData, DataByCell, Source, SourceFiles};
 use super::references::is_path;
 use super::{CellKind, DependencyGraph, study_cell};
-use crate::base::{Error, ErrorKind, Input, Result, did_you_mean, from_here};
+use crate::base::{Error, ErrorKind, Input, OrderBy, Result, did_you_mean, from_here};
 use crate::evaluation::EVAL;
 use crate::registry::{NamedAgent, Scope};
 use crate::report::chart::Look;
@@ -324,7 +324,7 @@ impl<'a> Session<'a> {
         }
         let cells = nodes.iter().filter(|node| node.cell.kind.is_cell());
         let mut in_cells: Vec<Input> = cells.filter_map(|node| node.cell.optional("game").ok()?).collect();
-        in_cells.sort_by(|a, b| a.text().cmp(b.text()));
+        in_cells.order_by(|a, b| a.text().cmp(b.text()));
         in_cells.dedup_by(|a, b| a.text() == b.text());
         let mut unsuited = None;
         let mut bad_setting = None;

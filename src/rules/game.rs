@@ -418,6 +418,7 @@ pub(crate) fn feature_values<G: Game>(game: &G, state: &G::State, seat: Seat) ->
 }
 
 /// The legal moves of an unfinished position. It allocates, so it is not for hot loops.
+#[inline(never)]
 pub(crate) fn legal_moves<G: Game>(game: &G, view: &G::View) -> Vec<G::Move> {
     let mut moves = Vec::new();
     game.moves(view, &mut moves);

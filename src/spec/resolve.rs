@@ -1,7 +1,7 @@
 //! Resolves layers of assignments into one set of values.
 
 use super::{Assignment, Setting, Settings, Value};
-use crate::base::{Error, Input, Result, did_you_mean};
+use crate::base::{Error, Input, OrderBy, Result, did_you_mean};
 
 /// Assignments made together. A later layer overrides an earlier one.
 #[derive(Clone, Copy)]
@@ -124,7 +124,7 @@ fn parse_layer<'a>(owner: &str, declared: &[Setting], layer: &Layer<'a>) -> Resu
         }
         values.push((index, value.cloned().or_else(|text| setting.parse(text))?, key));
     }
-    values.sort_by_key(|&(index, ..)| !declared[index].is_bundle());
+    values.order_by_key(|&(index, ..)| !declared[index].is_bundle());
     Ok(values)
 }
 

@@ -8,7 +8,7 @@ use super::position_study::PositionStudy;
 use super::worth::{value_of, value_text};
 use super::{Environment, Outline, Plan, PositionFlags, Request, Schema, StoredRow};
 use crate::analysis::{Analysis, Snapshot};
-use crate::base::{Cell, Input, Result, Table};
+use crate::base::{Cell, Input, OrderBy, Result, Table};
 use crate::referee::ResolvedAgent;
 use crate::registry::{AnyGame, GameInfo};
 use crate::rules::Turn;
@@ -44,9 +44,9 @@ impl AnalyzeRequest {
     pub fn analyze(&self, env: &Environment) -> Result<Analyzed> {
         let (game, agent, seed) = self.resolve(env)?;
         let mut analysis = game.analyze(&agent, &self.position.typed(game.info())?, seed, &env.stop)?;
-        analysis.moves.sort_by(|a, b| value_of(b.worth).total_cmp(&value_of(a.worth)));
+        analysis.moves.order_by(|a, b| value_of(b.worth).total_cmp(&value_of(a.worth)));
         if !analysis.is_from_book {
-            analysis.moves.sort_by_key(|row| row.name != analysis.choice);
+            analysis.moves.order_by_key(|row| row.name != analysis.choice);
         }
 
         let mut moves = Table::new(MOVES_COLUMNS);

@@ -6,7 +6,7 @@ use super::position_study::PositionStudy;
 use super::worth::{value_of, value_text};
 use super::{Environment, Outline, Plan, PositionFlags, Request, Schema, StoredRow};
 use crate::analysis::{Analysis, Snapshot};
-use crate::base::{Cell, Input, Result, Table, did_you_mean, significant};
+use crate::base::{Cell, Input, OrderBy, Result, Table, did_you_mean, significant};
 use crate::registry::AnyGame;
 use crate::report::board_values::{BoardFigure, SquareValue};
 use crate::report::chart::Look;
@@ -118,8 +118,8 @@ fn push_value(table: &mut Table, name: &str, (value, text): (Option<f64>, String
 /// The move played comes first, and then the others by value.
 fn agent_values(analysis: &Analysis) -> Table {
     let mut rows: Vec<_> = analysis.moves.iter().map(|row| (row, value_of(row.worth))).collect();
-    rows.sort_by(|a, b| b.1.total_cmp(&a.1));
-    rows.sort_by_key(|(row, _)| row.name != analysis.choice);
+    rows.order_by(|a, b| b.1.total_cmp(&a.1));
+    rows.order_by_key(|(row, _)| row.name != analysis.choice);
     let mut table = Table::new(COLUMNS);
     if rows.first().is_none_or(|(row, _)| row.name != analysis.choice) {
         push_value(&mut table, &analysis.choice, (None, String::new()), true, analysis.choice_spot);

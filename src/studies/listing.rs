@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::{Build, Cell, Error, Result, Table};
+use crate::base::{Build, Cell, Error, OrderBy, Result, Table};
 use crate::report::page::{INDEX_MARK, index_page};
 use crate::store::{Folder, Manifest, PAGE_NAME, StoredStudy, write_atomically};
 
@@ -13,7 +13,7 @@ const VIEWS: [&str; 4] = ["table", "chart", "claim", "python"];
 pub(crate) fn list_studies(dir: &Path, build: Build) -> Table {
     let mut studies = StoredStudy::all(dir);
     studies.retain(|study| study.manifest.as_ref().is_none_or(|manifest| !VIEWS.contains(&&*manifest.study)));
-    studies.sort_by_key(|study| std::cmp::Reverse(study.modified));
+    studies.order_by_key(|study| std::cmp::Reverse(study.modified));
     let mut table = Table::new(["name", "kind", "game", "games", "date", "state", "finding"]);
     for study in &studies {
         let manifest = study.manifest.as_ref();

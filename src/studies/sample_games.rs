@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::matches::GameResult;
 use super::{Environment, result_sentence};
-use crate::base::{Result, Table};
+use crate::base::{OrderBy, Result, Table};
 use crate::referee::Round;
 use crate::report::page::{SampleGame, SamplePosition};
 use crate::rules::Turn;
@@ -30,7 +30,7 @@ pub(super) fn choose(manifest: &Manifest, summary: &Table, store: &Store) -> Res
     let mut plies = 0;
     for entry in representative_matches(manifest, summary) {
         let mut candidates = first_games(entry, store)?;
-        candidates.sort_by_key(|candidate| candidate.plies);
+        candidates.order_by_key(|candidate| candidate.plies);
         for (title, pick) in picks(&candidates, entry, manifest.matches.len() == 1) {
             if chosen.is_empty() || plies + pick.plies <= MAX_PLIES_PER_PAGE {
                 plies += pick.plies;
@@ -76,7 +76,7 @@ fn representative_matches<'a>(manifest: &'a Manifest, summary: &Table) -> Vec<&'
     }
     let score = |entry: &MatchEntry| scores.get(&entry.number.to_string()).copied().flatten().unwrap_or(0.0);
     let mut ranked: Vec<&MatchEntry> = manifest.matches.iter().collect();
-    ranked.sort_by(|a, b| score(b).total_cmp(&score(a)));
+    ranked.order_by(|a, b| score(b).total_cmp(&score(a)));
     let mut places = vec![0, ranked.len() / 2, ranked.len().saturating_sub(1)];
     places.dedup();
     places.into_iter().filter_map(|place| ranked.get(place).copied()).collect()

@@ -342,7 +342,7 @@ impl<M: Copy> ExpectimaxSearch<M> {
                     let part = if is_probe { 0..1 } else { 1..usize::MAX };
                     let best = self.rolls[first + roll];
                     self.rolls[first + roll] = if level.depth == 1 {
-                        let last = self.last_decision(cpu, game, &rolled, mover, level.ply + 1, part);
+                        let last = self.best_leaf(game, &rolled, mover, level.ply + 1, part);
                         self.better(mover, best, last)
                     } else {
                         self.decide(cpu, game, &rolled, level, part, (mover, best))

@@ -8,6 +8,7 @@ use super::panel::{Layer, Panel};
 use super::short_labels::fitted;
 use super::text::{EM, PLAIN};
 use super::{Chart, Style};
+use crate::base::OrderBy;
 
 const SWATCH: f64 = 2.0 * EM;
 const SPACE: f64 = EM;
@@ -32,7 +33,7 @@ impl<'a> Legend<'a> {
         let mut seen = std::collections::HashSet::from([""]);
         let drawn = panels.iter().flat_map(|panel| &panel.layers).filter(|layer| !layer.marks.is_empty());
         let mut layers: Vec<&Layer> = drawn.filter(|layer| seen.insert(&layer.series.name)).collect();
-        layers.sort_by_key(|layer| (layer.series.style == Style::Guide, layer.index));
+        layers.order_by_key(|layer| (layer.series.style == Style::Guide, layer.index));
         let more = layers.len().saturating_sub(MAX_ENTRIES);
         layers.truncate(MAX_ENTRIES);
         let names: Vec<&str> = layers.iter().map(|layer| &*layer.series.name).collect();

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::content::Excerpt;
 use super::text::{code_pieces, url};
 use super::{Claim, Decision, Link};
-use crate::base::{Cell, Table};
+use crate::base::{Cell, OrderBy, Table};
 use crate::report::tables::is_numeric;
 
 pub(super) fn sentence(text: &str) -> Markup {
@@ -30,7 +30,7 @@ fn column_order(table: &Table) -> Vec<usize> {
     let is_count = |&column: &usize| matches!(&*names[column], "games" | "wins" | "draws" | "losses");
     let last_result = names.iter().rposition(|name| name.starts_with("score") || name.starts_with("elo"));
     let mut order: Vec<usize> = (0..names.len()).collect();
-    order[..last_result.map_or(0, |last| last + 1)].sort_by_key(is_count);
+    order[..last_result.map_or(0, |last| last + 1)].order_by_key(is_count);
     order
 }
 

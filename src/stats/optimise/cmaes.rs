@@ -5,6 +5,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::{Bounds, Point, normal, tail_mean};
+use crate::base::OrderBy;
 use crate::rules::Rng;
 
 /// The step size is kept small, because widely spread candidates optimise a smoothed score whose peak may be elsewhere.
@@ -95,7 +96,7 @@ impl Cmaes {
         let rates = &self.rates;
         let size = self.bounds.0.len();
         let mut order: Vec<usize> = (0..scores.len()).collect();
-        order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        order.order_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         let mut mean_draw = DVector::zeros(size);
         let mut scatter = DMatrix::zeros(size, size);
         for (&index, &weight) in order.iter().zip(&rates.weights) {

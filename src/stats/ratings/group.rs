@@ -6,6 +6,7 @@ use super::SeatAdvantage;
 use super::dispersion::Dispersion;
 use super::fit::{Edge, Fit};
 use super::rounds::{RoundList, RoundResult};
+use crate::base::OrderBy;
 use crate::stats::{Confidence, EloEstimate, Sample, elo_of};
 
 const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
@@ -117,7 +118,7 @@ impl Group {
         let by_logits = |fit: &Fit| {
             let mut order: Vec<usize> = (0..fit.logits.len() - 1).collect();
             // Rounding keeps players with equal results in their original order, despite noise in the fit.
-            order.sort_by_key(|&player| (-1e6 * fit.logits[player]).round() as i64);
+            order.order_by_key(|&player| (-1e6 * fit.logits[player]).round() as i64);
             order
         };
         let mut core = self.exact.iter().flat_map(by_logits).map(|place| self.core[place]);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::recall_report::{Answer, AuditedSetting};
-use crate::base::{Result, Table};
+use crate::base::{OrderBy, Result, Table};
 use crate::report::board_svg::{BOARDS_PER_ROW, Board, Sheet};
 use crate::rules::Turn;
 use crate::store::{Export, FigureEntry};
@@ -18,12 +18,12 @@ pub(super) fn draw(title: &str, settings: &[AuditedSetting], export: &mut Export
         .iter()
         .map(|setting| (setting, setting.answers().filter(|answer| answer.is_miss()).collect()))
         .collect();
-    missed.sort_by_key(|(_, misses)| Reverse(misses.len()));
+    missed.order_by_key(|(_, misses)| Reverse(misses.len()));
     let mut rows = Vec::new();
     let mut drawn = Table::new(["setting", "position", "played", "dropped", "moves"]);
     for (setting, mut misses) in missed.into_iter().take(MAX_ROWS) {
         // The worst miss gives up a win, and drops the most winning moves.
-        misses.sort_by_key(|miss| Reverse((miss.is_won(), miss.position.correct_moves.len())));
+        misses.order_by_key(|miss| Reverse((miss.is_won(), miss.position.correct_moves.len())));
         for Answer { number, choice, position, .. } in misses.iter().take(BOARDS_PER_ROW) {
             let texts = [choice.name.clone(), position.correct_moves.join(" "), position.moves.clone()];
             drawn.push([setting.name.as_str().into(), (*number).into()].into_iter().chain(texts.map(Into::into)));

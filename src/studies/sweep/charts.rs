@@ -2,7 +2,7 @@
 
 use super::grid::{Design, Grid};
 use super::ranking::{Ranking, pareto_front};
-use crate::base::counted;
+use crate::base::{OrderBy, counted};
 use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
 use crate::rules::Seat;
 use crate::stats::{Confidence, EloEstimate, Estimate};
@@ -131,7 +131,7 @@ impl SweepCharts<'_> {
     /// As many keys other than `along` as give at most `most` combinations, those with more values first.
     fn grouping_keys(&self, along: usize, max: usize) -> Vec<usize> {
         let mut keys: Vec<usize> = (0..self.grid.dimensions.len()).filter(|&key| key != along).collect();
-        keys.sort_by_key(|&key| std::cmp::Reverse(self.value_count(key)));
+        keys.order_by_key(|&key| std::cmp::Reverse(self.value_count(key)));
         let mut combinations = 1;
         keys.retain(|&key| {
             let fits = combinations * self.value_count(key) <= max;
@@ -188,7 +188,7 @@ impl SweepCharts<'_> {
     ) -> Vec<Series> {
         let series = groups.into_iter().map(|(name, rows)| {
             let mut marks: Vec<Mark> = rows.into_iter().filter_map(&mark).collect();
-            marks.sort_by(|a, b| a.position.unwrap_or_default().total_cmp(&b.position.unwrap_or_default()));
+            marks.order_by(|a, b| a.position.unwrap_or_default().total_cmp(&b.position.unwrap_or_default()));
             Series::new(name, style, marks)
         });
         series.collect()
@@ -291,7 +291,7 @@ impl SweepCharts<'_> {
             let style = if has_order { Style::Joined } else { Style::Points };
             let mark = |row: usize| Some(self.mark(points[row].0, row)?.labelled(value_at(row).unwrap_or_default()));
             for (panel, mut rows) in panels {
-                rows.sort_by(|&a, &b| {
+                rows.order_by(|&a, &b| {
                     let [a, b] = [a, b].map(|row| dimensions[along].values[coordinate(row).unwrap_or(0)].number());
                     a.unwrap_or_default().total_cmp(&b.unwrap_or_default())
                 });

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::charts::with_unit;
 use super::grid::{Combination, Design, Grid, Role};
-use crate::base::{Cell, Table, list_names};
+use crate::base::{Cell, OrderBy, Table, list_names};
 use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
 use crate::stats::{Confidence, Estimate, RoundScore};
 use crate::studies::matches::{Tally, corrected_for, interval_cells, named_cells, points_phrase};
@@ -183,7 +183,7 @@ impl<'a> Effects<'a> {
         };
         let mut clear: Vec<(&Effect, Estimate)> =
             choices.iter().filter_map(|&effect| Some((effect, lead(effect)?))).collect();
-        clear.sort_by(|a, b| b.1.value.abs().total_cmp(&a.1.value.abs()));
+        clear.order_by(|a, b| b.1.value.abs().total_cmp(&a.1.value.abs()));
         let averaged = if self.grid.design == Design::Each { "" } else { "Averaged over the other keys, " };
         let sentence = |&(effect, lead): &(&Effect, Estimate)| {
             let first = self.main.iter().find(|first| first.key == effect.key).unwrap_or(effect);

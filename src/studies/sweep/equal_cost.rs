@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::charts::spread_of;
 use super::grid::{Design, Grid};
-use crate::base::{Cell, Table, counted, significant};
+use crate::base::{Cell, OrderBy, Table, counted, significant};
 use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
 use crate::stats::{Confidence, Estimate, RoundScore, elo_of, score_of};
 use crate::studies::matches::{
@@ -185,11 +185,11 @@ impl<'a> EqualCost<'a> {
             }
             for group in groups.into_values() {
                 let mut curves: Vec<Curve> = group.into_values().collect();
-                curves.iter_mut().for_each(|curve| curve.0.sort_by(|a, b| a.0.total_cmp(&b.0)));
+                curves.iter_mut().for_each(|curve| curve.0.order_by(|a, b| a.0.total_cmp(&b.0)));
                 for per_move in common_costs(&curves) {
                     let mut settings: Vec<_> =
                         curves.iter().filter_map(|curve| curve.at(per_move, cost.tolerance(), tallies)).collect();
-                    settings.sort_by(|a, b| b.score.value.total_cmp(&a.score.value));
+                    settings.order_by(|a, b| b.score.value.total_cmp(&a.score.value));
                     let absent = curves.len() - settings.len();
                     comparisons.extend((settings.len() > 1).then_some(Comparison { cost, per_move, settings, absent }));
                 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::base::{Error, Input, Result, count};
+use crate::base::{Error, Input, OrderBy, Result, count};
 use crate::referee::ResolvedAgent;
 use crate::registry::{AgentRequest, AnyGame};
 use crate::report::json_value;
@@ -168,7 +168,7 @@ impl Grid {
             lists = longer;
         }
         let first_change = |list: &[Option<usize>]| list[crossed.len()..].iter().position(Option::is_some);
-        lists.sort_by_key(|list| (list[..crossed.len()].to_vec(), first_change(list)));
+        lists.order_by_key(|list| (list[..crossed.len()].to_vec(), first_change(list)));
         Ok(lists)
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use super::grid::Grid;
-use crate::base::{count, counted, percent, significant};
+use crate::base::{OrderBy, count, counted, percent, significant};
 use crate::referee::Seating;
 use crate::stats::{Confidence, Estimate};
 use crate::studies::matches::{
@@ -62,7 +62,7 @@ impl Ranking {
                 let front = pareto_front(&order.iter().map(|&row| points[row]).collect::<Vec<_>>());
                 front.into_iter().for_each(|index| ranking.is_on_front[order[index]] = true);
             }
-            order.sort_by(|&a, &b| points[b].1.total_cmp(&points[a].1).then(points[a].0.total_cmp(&points[b].0)));
+            order.order_by(|&a, &b| points[b].1.total_cmp(&points[a].1).then(points[a].0.total_cmp(&points[b].0)));
             let best = &tallies[order[0]];
             for (place, &row) in order.iter().enumerate() {
                 ranking.places[row] = (ranking.groups.len(), place);
@@ -196,7 +196,7 @@ impl Ranking {
 /// The indices of the (cost, strength) points that are stronger than every point that costs no more, cheapest first.
 pub(super) fn pareto_front(points: &[(f64, f64)]) -> Vec<usize> {
     let mut front: Vec<usize> = (0..points.len()).collect();
-    front.sort_by(|&a, &b| points[a].0.total_cmp(&points[b].0).then(points[b].1.total_cmp(&points[a].1)));
+    front.order_by(|&a, &b| points[a].0.total_cmp(&points[b].0).then(points[b].1.total_cmp(&points[a].1)));
     let mut strongest = f64::NEG_INFINITY;
     front.retain(|&index| {
         let is_stronger = points[index].1 > strongest;

@@ -6,7 +6,7 @@ use super::charts;
 use super::gain::Gain;
 use super::objective::Objective;
 use super::setup::TuneSetup;
-use crate::base::{Cell, Result, Table, counted, list_names};
+use crate::base::{Cell, OrderBy, Result, Table, counted, list_names};
 use crate::report::chart::{Axis, AxisKind, Chart, Series, Style};
 use crate::stats::{Confidence, EloEstimate, Estimate};
 use crate::studies::matches::{corrected_for, elo_cells, interval_cells, named_cells};
@@ -45,7 +45,7 @@ pub(super) fn measure(objective: &mut Objective, tuned: &[f64], rounds: u64) -> 
     };
     let mut found: Vec<Importance> = gains.into_iter().enumerate().map(row).collect();
     let size = |importance: &Importance| importance.loss.map_or(0.0, |loss| loss.value);
-    found.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    found.order_by(|a, b| size(b).total_cmp(&size(a)));
     Ok(found)
 }
 

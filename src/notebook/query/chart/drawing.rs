@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::cell::{ChartCell, ChartKind};
 use super::grouping::{FreeSettings, belongs, distinct, free_settings, panels};
 use super::rows::Row;
-use crate::base::{Cell, Result, counted, significant};
+use crate::base::{Cell, OrderBy, Result, counted, significant};
 use crate::notebook::query::column_labels::{is_proportion, label, unit_of};
 use crate::notebook::query::filter::compare;
 use crate::report::chart::{Axis, AxisKind, Chart, Mark, Series, Style};
@@ -126,13 +126,13 @@ impl ChartBuilder<'_> {
     /// One series, and in a histogram a second for the rows that have only a bound.
     fn series_of(&self, name: String, mut rows: Vec<&Row>) -> Vec<Series> {
         if let Some(setting) = self.along {
-            rows.sort_by(|a, b| compare(&a.settings[setting], &b.settings[setting]));
+            rows.order_by(|a, b| compare(&a.settings[setting], &b.settings[setting]));
         }
         let mut marks: Vec<Mark> = rows.iter().filter_map(|row| self.mark(row)).collect();
         let has_order =
             self.along.is_some_and(|setting| rows.iter().all(|row| row.settings[setting].number().is_some()));
         if !has_order {
-            marks.sort_by(|a, b| a.position.unwrap_or_default().total_cmp(&b.position.unwrap_or_default()));
+            marks.order_by(|a, b| a.position.unwrap_or_default().total_cmp(&b.position.unwrap_or_default()));
         }
         let style = match (self.cell.kind, self.bin_width) {
             (_, Some(width)) => {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::cell::{ChartCell, ChartKind};
 use super::rows::Row;
-use crate::base::Cell;
+use crate::base::{Cell, OrderBy};
 use crate::notebook::query::filter::compare;
 use crate::studies::BUDGET_KEYS;
 
@@ -19,7 +19,7 @@ pub(super) fn distinct<'a>(combinations: impl Iterator<Item = &'a [Cell]>) -> Ve
     let in_row_order = found.clone();
     for column in (0..found.first().map_or(0, |cells| cells.len())).rev() {
         if found.iter().all(|cells| !matches!(cells[column], Cell::Text(_))) {
-            found.sort_by(|a, b| compare(&a[column], &b[column]));
+            found.order_by(|a, b| compare(&a[column], &b[column]));
         } else {
             let first_rows: HashMap<String, usize> =
                 in_row_order.iter().enumerate().rev().map(|(row, cells)| (cells[column].to_string(), row)).collect();

@@ -24,10 +24,7 @@ fn a_key_is_dropped_where_it_does_not_apply_and_equal_points_are_played_once() {
     let summary = Sandbox::new()
         .summary("sweep connect4 alphabeta:depth=2,keep=9 --vary prune=none,beam --vary keep=2..3 --games 2");
     assert_eq!(column(&summary, "keep"), ["", "2", "3"]);
-    assert_eq!(
-        column(&summary, "agent")[..2],
-        ["alphabeta:depth=2,tablebase=off,prune=none", "alphabeta:depth=2,prune=beam,keep=2"]
-    );
+    assert_eq!(column(&summary, "agent")[..2], ["alphabeta:depth=2,prune=none", "alphabeta:depth=2,prune=beam,keep=2"]);
 }
 
 #[test]
@@ -63,7 +60,7 @@ fn a_dry_run_shows_the_plan_and_writes_nothing() {
     let sandbox = Sandbox::new();
     sandbox
         .run("sweep connect4 alphabeta --vary depth=1,2 --games 10 --dry-run --format csv")
-        .says("alphabeta:depth=2,prune=none")
+        .says("alphabeta:depth=2,tablebase=off,prune=none")
         .says("Estimated time");
     assert!(sandbox.files(".").is_empty());
 }

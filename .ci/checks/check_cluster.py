@@ -199,12 +199,22 @@ def check_losses(folder: Path, dask: Cluster) -> None:
     expect(1, "has no workers", folder, ENDLESS, dask.address, PLYLAB_CLUSTER_TIMEOUT="2")
 
 
+def said_when_cut_short(address: str) -> str:
+    """Dask's deadline may fall within its last attempt to connect. With this timeout it always does."""
+    source = (ROOT / "src" / "executor" / "cluster" / "bridge.py").read_text()
+    command = [sys.executable, "-c", source, address, "0.0001", "plylab", "build"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as bridge:
+        assert bridge.stdout
+        return next(line for line in bridge.stdout if line.strip())
+
+
 def check_without_a_cluster(folder: Path) -> None:
     line = "match connect4 safe random --name resumed"
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"tcp://127.0.0.1:{server.getsockname()[1]}"
         expect(1, "it does not answer", folder, line, address, PLYLAB_CLUSTER_TIMEOUT="0.5")
     expect(1, "Connection refused", folder, line, address, PLYLAB_CLUSTER_TIMEOUT="0.5")
+    assert "Connection refused" in said_when_cut_short(address)
     venv.create(folder / "bare")
     expect(1, "cannot import Dask", folder, line, address, PLYLAB_PYTHON=str(folder / "bare" / "bin" / "python"))
     assert "1,000" in plylab(folder, *line.split(), "--no-charts")

@@ -30,6 +30,7 @@ from typing import Any
 
 RETRIES = 3
 POLL_SECONDS = 0.5
+LAST_ATTEMPT_SECONDS = 2
 LAST_BYTES_KEPT = 1500
 TASK = "exec(source, scope := {'__name__': 'plylab'}) or scope['play'](**arguments)"
 
@@ -84,11 +85,18 @@ def send(kind: str, content: object) -> None:
     sys.stdout.flush()
 
 
+def root_cause(error: BaseException) -> BaseException:
+    """Dask reports a refused connection or a bad certificate as a timeout."""
+    return root_cause(error.__cause__) if error.__cause__ else error
+
+
 def describe(error: BaseException) -> str:
-    """The root cause, since Dask reports a refused connection or a bad certificate as a timeout."""
-    while error.__cause__:
-        error = error.__cause__
-    return str(error).strip() or type(error).__name__
+    cause = root_cause(error)
+    return str(cause).strip() or type(cause).__name__
+
+
+def was_cut_short(error: BaseException) -> bool:
+    return isinstance(root_cause(error), asyncio.CancelledError | asyncio.TimeoutError)
 
 
 def read_requests(loop: asyncio.AbstractEventLoop, requests: asyncio.Queue[str]) -> None:
@@ -166,6 +174,22 @@ async def serve(client: Any, requests: asyncio.Queue[str], program: str, build: 
             running[int(number)].cancel()
 
 
+async def why_unreachable(client: Any, address: str, error: Exception) -> str:
+    """Dask retries until its deadline, which may cut the last attempt short and so hide the cause."""
+    from distributed.comm.addressing import parse_address
+    from distributed.comm.registry import get_backend
+
+    if was_cut_short(error):
+        scheme, location = parse_address(address)
+        backend: Any = get_backend(scheme)
+        try:
+            attempt = backend.get_connector().connect(location, **client.connection_args)
+            await asyncio.wait_for(attempt, LAST_ATTEMPT_SECONDS)
+        except Exception as last:
+            error = last
+    return "it does not answer" if was_cut_short(error) else describe(error)
+
+
 async def main(address: str, timeout: str, program: str, build: str) -> None:
     requests: asyncio.Queue[str] = asyncio.Queue()
     threading.Thread(target=read_requests, args=(asyncio.get_running_loop(), requests), daemon=True).start()
@@ -176,15 +200,13 @@ async def main(address: str, timeout: str, program: str, build: str) -> None:
     # Failures are reported to plylab, so Dask's own logging would only repeat them.
     logging.disable(logging.CRITICAL)
     warnings.simplefilter("ignore")
-    client: Any
+    client: Any = None
     try:
         client = Client(address, asynchronous=True, timeout=float(timeout), name="plylab")  # type: ignore[no-untyped-call, unused-ignore]
         # Dask's own timeout does not cover a port that accepts and then stays silent.
         await asyncio.wait_for(client, float(timeout) + 1)
-    except TimeoutError:
-        return send("failed", ["unreachable", "it does not answer"])
     except Exception as error:
-        return send("failed", ["unreachable", describe(error)])
+        return send("failed", ["unreachable", await why_unreachable(client, address, error)])
     await asyncio.gather(
         report_threads(client), serve(client, requests, os.environ.get("PLYLAB_WORKER") or program, build)
     )

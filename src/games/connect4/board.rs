@@ -3,6 +3,7 @@
 //! Bit `7 * column + height` is a cell, with height 0 at the bottom. The seventh bit of each column stays clear, so
 //! that no shifted line wraps into the next column.
 
+use super::lines::{cells_beside_twos, completing_cells, has_four};
 use crate::rules::{Outcome, Rng, Seat, Square};
 
 pub(super) const COLUMNS: usize = 7;
@@ -12,8 +13,6 @@ pub(super) const CELLS: u64 = BOTTOM * 0x3f;
 pub(super) const TOP_ROW: u64 = BOTTOM << (ROWS - 1);
 /// Rows 1, 3 and 5 from the bottom. When the board fills up, they go to the first player.
 pub(super) const ODD_ROWS: u64 = BOTTOM * 0b01_0101;
-/// The shifts that step up, across, and along both diagonals.
-pub(super) const DIRECTIONS: [u32; 4] = [1, 7, 6, 8];
 pub(super) const CENTRE_FIRST: [Column; COLUMNS] =
     [Column(3), Column(2), Column(4), Column(1), Column(5), Column(0), Column(6)];
 
@@ -63,7 +62,8 @@ pub struct Board {
     pub(super) own_threats: u64,
     pub(super) opposing_threats: u64,
     pub(super) plies: u32,
-    pub(super) is_won: bool,
+    /// 1 if the last move won. A `bool` would leave padding, which each copy of the board would move bytewise.
+    pub(super) wins: u32,
 }
 
 impl Board {
@@ -113,18 +113,11 @@ impl Board {
         if blocks == 0 { playable & !(self.opposing_threats >> 1) } else { blocks }
     }
 
-    /// Where a stone of the side to move would be its third in a window that the opponent has not entered.
+    /// Among the playable cells, those where a stone of the side to move would be its third in a window that the
+    /// opponent has not entered. Other cells may be set too.
     #[inline(always)]
     pub(super) fn threatening_cells(&self) -> u64 {
-        let own = self.own;
-        let free = CELLS & !self.opposing;
-        let mut cells = own << 1 & own << 2 & free >> 1;
-        for &step in &DIRECTIONS[1..] {
-            let windows = windows_with_two(own, free, step);
-            let halves = windows | windows << step;
-            cells |= halves | halves << (2 * step);
-        }
-        cells
+        cells_beside_twos(self.own, CELLS & !self.opposing)
     }
 
     /// Unique to the position: in each column, the mover's stones under a marker bit.
@@ -143,7 +136,7 @@ impl Board {
             own_threats: self.opposing_threats & !cell,
             opposing_threats: completing_cells(stones) & CELLS & !(stones | self.opposing),
             plies: self.plies + 1,
-            is_won: self.own_threats & cell != 0,
+            wins: u32::from(self.own_threats & cell != 0),
         };
     }
 
@@ -173,52 +166,4 @@ impl Board {
         }
         Outcome::DRAW
     }
-}
-
-#[inline(always)]
-pub(super) fn has_four(stones: u64) -> bool {
-    let fours = DIRECTIONS.map(|step| {
-        let pairs = stones & (stones >> step);
-        pairs & (pairs >> (2 * step))
-    });
-    fours[0] | fours[1] | fours[2] | fours[3] != 0
-}
-
-/// The cells, on the board or off it, in line with three of `stones`.
-#[inline(always)]
-pub(super) fn completing_cells(stones: u64) -> u64 {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = crate::base::Avx2::if_detected() {
-        return super::threats_avx2::completing_cells(avx2, stones);
-    }
-    completing_cells_portably(stones)
-}
-
-#[inline(always)]
-pub(super) fn completing_cells_portably(stones: u64) -> u64 {
-    let along = |step: u32| {
-        let below = stones << step;
-        let above = stones >> step;
-        let two_below = below & (stones << (2 * step));
-        let two_above = above & (stones >> (2 * step));
-        two_below & (above | stones << (3 * step)) | two_above & (below | stones >> (3 * step))
-    };
-    (stones << 1 & stones << 2 & stones << 3) | along(7) | along(6) | along(8)
-}
-
-/// The first cell of each window along `step` that lies wholly within `free`.
-#[inline(always)]
-pub(super) fn windows_within(free: u64, step: u32) -> u64 {
-    let pairs = free & free >> step;
-    pairs & pairs >> (2 * step)
-}
-
-/// Those of [`windows_within`] that hold exactly two of `stones`.
-#[inline(always)]
-pub(super) fn windows_with_two(stones: u64, free: u64, step: u32) -> u64 {
-    let both = stones & stones >> step;
-    let one = stones ^ stones >> step;
-    let far_both = both >> (2 * step);
-    let far_one = one >> (2 * step);
-    windows_within(free, step) & (one & far_one | (both ^ far_both) & !(one | far_one))
 }

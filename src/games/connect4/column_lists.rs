@@ -40,7 +40,7 @@ impl ColumnLists {
             count += usize::from(SIZES[set]);
         }
         let length = moves.len() + count;
-        moves.extend(Column::unpacked(list));
+        moves.extend_from_slice(&Column::unpacked(list));
         moves.truncate(length);
     }
 }

@@ -1,6 +1,7 @@
 //! The features of Connect Four's evaluation function.
 
-use super::board::{BOTTOM, Board, CELLS, Column, DIRECTIONS, ODD_ROWS, windows_with_two, windows_within};
+use super::board::{BOTTOM, Board, CELLS, Column, ODD_ROWS};
+use super::lines::window_counts;
 use crate::rules::{Feature, WeightSet};
 
 /// The cheap features come first, so that an evaluation which gives the rest no weight can skip them.
@@ -78,8 +79,7 @@ pub(super) fn all_features(board: &Board) -> [i32; FEATURES.len()] {
     let opposing_good = opposing & !own_rows;
     let must_block = board.opposing_threats & playable;
     let cannot_block = must_block & must_block.wrapping_sub(1) | must_block << 1 & board.opposing_threats != 0;
-    let (own_twos, own_open) = windows(board.own, board.opposing);
-    let (opposing_twos, opposing_open) = windows(board.opposing, board.own);
+    let windows = window_counts((board.own, CELLS & !board.opposing), (board.opposing, CELLS & !board.own));
     [
         centre,
         threat_now,
@@ -93,8 +93,8 @@ pub(super) fn all_features(board: &Board) -> [i32; FEATURES.len()] {
         ),
         if board.own_threats & playable != 0 { 1 } else { -i32::from(cannot_block) },
         count_difference(board.own & MIDDLE, board.opposing & MIDDLE),
-        own_twos - opposing_twos,
-        own_open - opposing_open,
+        windows.twos,
+        windows.open,
     ]
 }
 
@@ -103,20 +103,4 @@ pub(super) fn all_features(board: &Board) -> [i32; FEATURES.len()] {
 fn up_to_lowest(cells: u64) -> u64 {
     let capped = cells | BOTTOM << 6;
     capped ^ (capped - BOTTOM)
-}
-
-/// For the windows without `opposing` stones: the number of horizontal or diagonal ones with exactly two `own` stones,
-/// and the total number.
-#[inline(always)]
-fn windows(own: u64, opposing: u64) -> (i32, i32) {
-    let free = CELLS & !opposing;
-    let mut twos = 0;
-    let mut open = 0;
-    for step in DIRECTIONS {
-        open += windows_within(free, step).count_ones();
-        if step > 1 {
-            twos += windows_with_two(own, free, step).count_ones();
-        }
-    }
-    (twos as i32, open as i32)
 }

@@ -1,7 +1,8 @@
 //! Connect Four positions as UGI programs write them: the rows from the top, with `r` for seat 1, `y` for seat 2 and a
 //! digit for a run of empty cells. The side to move follows from the stones, so the other fields are only checked.
 
-use super::board::{BOTTOM, Board, CELLS, COLUMNS, ROWS, completing_cells, has_four};
+use super::board::{BOTTOM, Board, CELLS, COLUMNS, ROWS};
+use super::lines::{completing_cells, has_four};
 
 pub(super) fn read(text: &str) -> Result<(Board, String), String> {
     let text = text.to_lowercase();
@@ -35,6 +36,6 @@ pub(super) fn read(text: &str) -> Result<(Board, String), String> {
     }
     let [own_threats, opposing_threats] = [own, opposing].map(|stones| completing_cells(stones) & CELLS & !taken);
     let plies = taken.count_ones();
-    let board = Board { own, opposing, own_threats, opposing_threats, plies, is_won: has_four(opposing) };
+    let board = Board { own, opposing, own_threats, opposing_threats, plies, wins: has_four(opposing).into() };
     Ok((board, if taken == 0 { String::new() } else { format!("{placement} {mover}") }))
 }

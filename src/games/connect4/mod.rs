@@ -4,17 +4,17 @@ mod board;
 mod column_lists;
 mod features;
 mod fen;
+mod lines;
 mod priority_agent;
 mod solver;
 #[cfg(test)]
 mod tests;
-#[cfg(target_arch = "x86_64")]
-mod threats_avx2;
 
 pub use self::board::{Board, Column};
-use self::board::{CELLS, COLUMNS, ROWS, TOP_ROW, completing_cells, has_four};
+use self::board::{CELLS, COLUMNS, ROWS, TOP_ROW};
 use self::column_lists::{CENTRE_OUTWARDS, LEFT_TO_RIGHT};
 use self::features::{BASELINE_FEATURES, all_features, baseline_features};
+use self::lines::{completing_cells, has_four};
 use crate::base::{Result, set_bits};
 use crate::rules::{
     AgentKind, BuiltInBook, Evaluation, Feature, Game, Ink, Outcome, Overlay, Picture, Point, Pruner, PruningRule, Rng,
@@ -64,7 +64,7 @@ impl Game for Connect4 {
 
     #[inline(always)]
     fn turn(&self, board: &Board) -> Turn {
-        if board.is_won {
+        if board.wins > 0 {
             Turn::Over(Outcome::win(board.mover().opponent()))
         } else if board.plies as usize == COLUMNS * ROWS {
             Turn::Over(Outcome::DRAW)
@@ -287,7 +287,7 @@ impl Game for Connect4 {
             own_threats: threats(board.own),
             opposing_threats: threats(board.opposing),
             plies: board.taken().count_ones(),
-            is_won: has_four(board.opposing),
+            wins: has_four(board.opposing).into(),
             ..*board
         };
         if recounted == *board { Ok(()) } else { Err(format!("kept {board:?}, but recounted {recounted:?}")) }

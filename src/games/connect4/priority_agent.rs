@@ -2,7 +2,8 @@
 //! windows of four that contain its lowest empty cell.
 
 use super::Connect4;
-use super::board::{Board, CELLS, CENTRE_FIRST, Column, DIRECTIONS};
+use super::board::{Board, CELLS, CENTRE_FIRST, Column};
+use super::lines::DIRECTIONS;
 use crate::rules::{Agent, AgentKind, Context, Game, MoveValue, Overlay, Worth, move_text};
 use crate::spec::Setting;
 

@@ -69,12 +69,3 @@ fn the_bitboard_features_equal_a_plain_count() {
         assert_eq!(feature_values(&Connect4, &board, board.mover())[..11], expected, "\n{}", Connect4.diagram(&board));
     }
 }
-
-#[test]
-fn this_processor_finds_the_same_winning_cells_as_any_other() {
-    crate::testing::require_avx2();
-    let mut rng = Rng::new(1);
-    for stones in (0..2_000).map(|_| rng.bits() & CELLS) {
-        assert_eq!(completing_cells(stones), board::completing_cells_portably(stones));
-    }
-}

@@ -3,7 +3,8 @@
 //! The side that has just moved can pair up the empty cells and answer each stone with its partner: the cell above, or
 //! another unpaired playable cell. If the mover cannot make four from the remaining cells, it cannot win.
 
-use crate::games::connect4::board::{BOTTOM, Board, CELLS, Column, ODD_ROWS, has_four};
+use crate::games::connect4::board::{BOTTOM, Board, CELLS, Column, ODD_ROWS};
+use crate::games::connect4::lines::has_four;
 
 const EVEN_ROWS: u64 = CELLS & !ODD_ROWS;
 

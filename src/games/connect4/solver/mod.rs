@@ -10,7 +10,8 @@ mod tests;
 
 use self::bounds_table::BoundsTable;
 use super::Connect4;
-use super::board::{BOTTOM, Board, CELLS, CENTRE_FIRST, COLUMNS, Column, completing_cells};
+use super::board::{BOTTOM, Board, CELLS, CENTRE_FIRST, COLUMNS, Column};
+use super::lines::completing_cells;
 use crate::base::{Avx2, CpuPath, Portable};
 use crate::rules::{GameValue, NodeBudget, Seat, Solution, Solver, SolverKind};
 use crate::solver::Bounds;
@@ -61,7 +62,7 @@ fn child(board: &Board, cell: u64, threats: u64) -> Board {
         own_threats: board.opposing_threats & !cell,
         opposing_threats: threats,
         plies: board.plies + 1,
-        is_won: false,
+        wins: 0,
     }
 }
 

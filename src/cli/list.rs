@@ -54,7 +54,7 @@ fn items(game: &GameInfo) -> Vec<ListItem> {
     let mut items: Vec<ListItem> =
         game.declared.iter().map(|setting| ListItem::setting("game_setting", "", setting)).collect();
     for agent in game.suitable_agents() {
-        items.push(ListItem::new("agent", agent.name, agent.preset.into(), agent.about));
+        items.push(ListItem::new("agent", agent.name, agent.preset.map(|preset| preset.agent).into(), agent.about));
         if agent.preset.is_none() {
             items.extend(agent.declared.iter().map(|setting| ListItem::setting("agent_setting", agent.name, setting)));
         }

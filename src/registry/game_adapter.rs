@@ -63,7 +63,7 @@ impl<G: Game> GameAdapter<G> {
         let describe = |kind: &Arc<AgentKind<G>>| AgentInfo {
             name: kind.name,
             about: kind.about,
-            preset: if let Recipe::Preset(base) = kind.recipe { Some(base) } else { None },
+            preset: if let Recipe::Preset(preset) = kind.recipe { Some(preset) } else { None },
             is_engine: matches!(kind.recipe, Recipe::Engine),
             declared: [(kind.settings)(&game), common_settings()].concat(),
             counters: kind.counters,

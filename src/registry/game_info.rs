@@ -5,7 +5,7 @@ use crate::base::{Build, Input, Result};
 use crate::engines::Protocol;
 use crate::evaluation::InputLayout;
 use crate::input::split_start;
-use crate::rules::{Counter, Feature, PruningRule, Seat, SolverInfo, Turn};
+use crate::rules::{Counter, Feature, Preset, PruningRule, Seat, SolverInfo, Turn};
 use crate::spec::{Setting, Settings, resolve};
 
 /// The facts about a configured game that need no play.
@@ -89,8 +89,7 @@ impl GameInfo {
 pub(crate) struct AgentInfo {
     pub name: &'static str,
     pub about: &'static str,
-    /// The agent that this one is a preset of, as `NAME:key=value`.
-    pub preset: Option<&'static str>,
+    pub preset: Option<Preset>,
     pub is_engine: bool,
     /// Its own settings, then those that every agent has.
     pub declared: Vec<Setting>,

@@ -53,8 +53,6 @@ pub trait Agent<G: Game>: Send {
     }
 }
 
-pub(crate) const EXPERT: &str = "expert";
-
 /// One row of an analysis.
 #[derive(Clone, Debug)]
 pub struct MoveValue<M> {
@@ -121,10 +119,18 @@ impl AgentCache {
 type Build<G> = Arc<dyn Fn(&G, &Settings, &AgentCache) -> Result<Box<dyn Agent<G>>> + Send + Sync>;
 type OfGame<G, T> = Arc<dyn Fn(&G) -> T + Send + Sync>;
 
+/// Another agent with some settings changed.
+#[derive(Clone, Copy)]
+pub(crate) struct Preset {
+    /// As `NAME:key=value`.
+    pub agent: &'static str,
+    /// Its budget is only a default, which an engine's `go` may raise. The depth of `vega` is part of that agent.
+    pub has_default_budget: bool,
+}
+
 pub(crate) enum Recipe<G: Game> {
     Built(Build<G>),
-    /// Another agent with some settings changed, as `NAME:key=value`.
-    Preset(&'static str),
+    Preset(Preset),
     /// An external engine, which declares further settings of its own.
     Engine,
 }
@@ -168,12 +174,13 @@ impl<G: Game> AgentKind<G> {
 
     /// A name for another agent with some settings changed, such as `alphabeta:depth=1`. Users can change them again.
     pub fn preset(name: &'static str, about: &'static str, agent: &'static str) -> Self {
-        Self::from_recipe(name, about, Recipe::Preset(agent))
+        Self::from_recipe(name, about, Recipe::Preset(Preset { agent, has_default_budget: false }))
     }
 
     /// The strongest settings that we know for a built-in game.
     pub(crate) fn expert(agent: &'static str) -> Self {
-        Self::preset(EXPERT, "the strongest settings of `alphabeta` for this game; give it `ms` or `tc`", agent)
+        let about = "the strongest settings of `alphabeta` for this game; give it `ms` or `tc`";
+        Self::from_recipe("expert", about, Recipe::Preset(Preset { agent, has_default_budget: true }))
     }
 
     pub(crate) fn from_recipe(name: &'static str, about: &'static str, recipe: Recipe<G>) -> Self {

@@ -23,7 +23,7 @@ mod weight_settings;
 mod weights;
 
 pub use agent::{Agent, AgentKind, MoveValue};
-pub(crate) use agent::{AgentCache, EXPERT, Recipe};
+pub(crate) use agent::{AgentCache, Preset, Recipe};
 pub(crate) use clock::{GameClock, TimeControl};
 pub(crate) use conformance::check_basics;
 pub use conformance::check_conformance;

@@ -58,7 +58,7 @@ impl<'a> ConfiguredAgent<'a> {
         let is_given = |key: &&str| {
             let default = declared.iter().find(|setting| setting.name() == *key).and_then(Setting::declared_default);
             let is_changed = initial.settings.get(key).is_some_and(|value| default != Some(value));
-            let is_changed = is_changed && !request.is_from_expert(key);
+            let is_changed = is_changed && !request.is_default_budget(key);
             is_changed || spec.assignments.iter().any(|given| given.key.text().eq_ignore_ascii_case(key))
         };
         // A snapshot is always sent its budget, which the user may have changed.

@@ -11,7 +11,6 @@ use crate::base::{Error, Input, Result, Stop, did_you_mean, list_names};
 use crate::engines::{ProcessPool, Protocol, is_launch_key, is_option_key};
 use crate::evaluation::{EVAL, Network, network_path};
 use crate::referee::ResolvedAgent;
-use crate::rules::EXPERT;
 use crate::spec::{
     AgentFile, Assignment, Head, Layer, Setting, Spec, Unused, Value, fingerprint_files, refuse_unused, resolve,
 };
@@ -27,8 +26,8 @@ pub(crate) struct AgentRequest {
     inherited: Vec<Vec<Assignment>>,
     /// How many of the last inherited layers come from agents that a notebook named.
     named_layers: usize,
-    /// If the agent is built on `expert`, how many of the last inherited layers are the user's.
-    layers_over_expert: Option<usize>,
+    /// If it is built on a preset whose budget is only a default, how many inherited layers lie over that preset.
+    layers_over_default_budget: Option<usize>,
     scope: Arc<Scope>,
     /// An external engine that has been started, and the agent's declared settings, including the engine's options.
     engine: Option<(Arc<ProcessPool>, Vec<Setting>)>,
@@ -65,7 +64,7 @@ impl AgentRequest {
             inherited.insert(0, file.assignments);
             break file.agent;
         };
-        let layers_over_expert = name.text().eq_ignore_ascii_case(EXPERT).then_some(inherited.len());
+        let mut layers_over_default_budget = None;
         // A preset may build on another, but a chain longer than the list of agents must be a cycle.
         for _ in 0..=game.agents.len() {
             let kind = find_agent(&name, game, scope)?;
@@ -82,13 +81,17 @@ impl AgentRequest {
                     kind,
                     inherited,
                     named_layers: opened.len(),
-                    layers_over_expert,
+                    layers_over_default_budget,
                     scope: scope.clone(),
                     engine: None,
                     stop: Stop::new(),
                 });
             };
-            let Spec { head: Head::Name(base) | Head::File(base), assignments, .. } = Spec::parse(&preset.into())?;
+            if preset.has_default_budget {
+                layers_over_default_budget = Some(inherited.len());
+            }
+            let Spec { head: Head::Name(base) | Head::File(base), assignments, .. } =
+                Spec::parse(&preset.agent.into())?;
             name = base;
             inherited.insert(0, assignments);
         }
@@ -132,9 +135,9 @@ impl AgentRequest {
         all.rfind(|given| given.key.text().eq_ignore_ascii_case(key)).map(|given| &given.value)
     }
 
-    /// Whether `key` is set by `expert` alone. Its budget is only a default, unlike that of a preset such as `vega`.
-    pub fn is_from_expert(&self, key: &str) -> bool {
-        self.layers_over_expert.is_some_and(|layers| {
+    /// Whether the budget `key` is set by nothing but a preset whose budget is only a default.
+    pub fn is_default_budget(&self, key: &str) -> bool {
+        self.layers_over_default_budget.is_some_and(|layers| {
             let mut own = self.inherited.iter().rev().take(layers).flatten().chain(&self.spec.assignments);
             !own.any(|given| given.key.text().eq_ignore_ascii_case(key))
         })

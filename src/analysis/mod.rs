@@ -12,7 +12,7 @@ mod snapshot;
 mod solve;
 mod test_positions;
 
-pub(crate) use analyze::{Analysis, analyze};
+pub(crate) use analyze::{Analysis, AnalyzedMove, analyze};
 pub(crate) use branches::{Branch, branches};
 pub(crate) use interactive_game::{GameInProgress, InteractiveGame};
 pub(crate) use move_choices::{Choice, ChoiceWork};

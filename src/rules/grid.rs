@@ -63,7 +63,13 @@ impl Square {
     pub fn mirrored(self, size: usize, symmetry: usize) -> Self {
         let flipped = |index: u8, bit: usize| if symmetry & bit == 0 { index } else { size as u8 - 1 - index };
         let (column, row) = (flipped(self.column, 1), flipped(self.row, 2));
-        if symmetry & 4 == 0 { Self { row, column } } else { Self { row: column, column: row } }
+        let image = Self { row, column };
+        if symmetry & 4 == 0 { image } else { image.transposed() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn transposed(self) -> Self {
+        Self { row: self.column, column: self.row }
     }
 }
 

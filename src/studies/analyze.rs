@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::board::analysis_svg;
 use super::flags::{Flag, Given};
 use super::position_study::PositionStudy;
-use super::worth::{value_of, value_text};
+use super::worth::{ranked_moves, value_of, value_text};
 use super::{Environment, Outline, Plan, PositionFlags, Request, Schema, StoredRow};
 use crate::analysis::{Analysis, Snapshot};
-use crate::base::{Cell, Input, OrderBy, Result, Table};
+use crate::base::{Cell, Input, Result, Table};
 use crate::referee::ResolvedAgent;
 use crate::registry::{AnyGame, GameInfo};
 use crate::rules::Turn;
@@ -43,14 +43,10 @@ impl AnalyzeRequest {
 
     pub fn analyze(&self, env: &Environment) -> Result<Analyzed> {
         let (game, agent, seed) = self.resolve(env)?;
-        let mut analysis = game.analyze(&agent, &self.position.typed(game.info())?, seed, &env.stop)?;
-        analysis.moves.order_by(|a, b| value_of(b.worth).total_cmp(&value_of(a.worth)));
-        if !analysis.is_from_book {
-            analysis.moves.order_by_key(|row| row.name != analysis.choice);
-        }
+        let analysis = game.analyze(&agent, &self.position.typed(game.info())?, seed, &env.stop)?;
 
         let mut moves = Table::new(MOVES_COLUMNS);
-        for row in &analysis.moves {
+        for row in ranked_moves(&analysis) {
             moves.push([
                 row.name.as_str().into(),
                 Cell::rounded(value_of(row.worth), 6),

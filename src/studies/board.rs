@@ -3,10 +3,10 @@
 use super::figure_files::write_drawing;
 use super::flags::{Flag, Given, Syntax};
 use super::position_study::PositionStudy;
-use super::worth::{value_of, value_text};
+use super::worth::{ranked_moves, value_of, value_text};
 use super::{Environment, Outline, Plan, PositionFlags, Request, Schema, StoredRow};
 use crate::analysis::{Analysis, Snapshot};
-use crate::base::{Cell, Input, OrderBy, Result, Table, did_you_mean, significant};
+use crate::base::{Cell, Input, Result, Table, did_you_mean, significant};
 use crate::registry::AnyGame;
 use crate::report::board_values::{BoardFigure, SquareValue};
 use crate::report::chart::Look;
@@ -115,16 +115,13 @@ fn push_value(table: &mut Table, name: &str, (value, text): (Option<f64>, String
     table.push([name.into(), Cell::rounded(value, 6), text.into(), is_played.then_some("yes").into(), x, y]);
 }
 
-/// The move played comes first, and then the others by value.
 fn agent_values(analysis: &Analysis) -> Table {
-    let mut rows: Vec<_> = analysis.moves.iter().map(|row| (row, value_of(row.worth))).collect();
-    rows.order_by(|a, b| b.1.total_cmp(&a.1));
-    rows.order_by_key(|(row, _)| row.name != analysis.choice);
     let mut table = Table::new(COLUMNS);
-    if rows.first().is_none_or(|(row, _)| row.name != analysis.choice) {
+    if analysis.moves.iter().all(|row| row.name != analysis.choice) {
         push_value(&mut table, &analysis.choice, (None, String::new()), true, analysis.choice_spot);
     }
-    for (row, value) in rows {
+    for row in ranked_moves(analysis) {
+        let value = value_of(row.worth);
         let text = value_text(value).replace("win", "W").replace("loss", "L").replace(" in ", "");
         push_value(&mut table, &row.name, (Some(value), text), row.name == analysis.choice, row.spot);
     }

@@ -148,6 +148,7 @@ impl<M: Copy> ExpectimaxSearch<M> {
         }
     }
 
+    /// Each branch goes through `cpu.run`, so that the many callers share one copy of the evaluation.
     #[inline(always)]
     fn visit<G>(&mut self, cpu: impl CpuPath, game: &G, state: &G::State, level: Level) -> Expectation
     where
@@ -161,45 +162,21 @@ impl<M: Copy> ExpectimaxSearch<M> {
             Turn::Over(outcome) => self.terminal_value(outcome, game.seats(), level.ply),
             _ if level.depth == 0 || level.ply == MAX_PLIES => {
                 self.budget.hit_depth_limit = true;
-                self.estimate(cpu, game, state)
+                let value = cpu.run(
+                    #[inline(always)]
+                    || self.evaluator.evaluate(game, state, self.seat),
+                );
+                Expectation::undecided(f64::from(value))
             }
-            Turn::Seat(mover) if level.depth == 1 => {
-                self.last_decision(cpu, game, state, mover, level.ply + 1, ALL_MOVES)
-            }
+            Turn::Seat(mover) if level.depth == 1 => cpu.run(
+                #[inline(always)]
+                move || self.best_leaf(game, state, mover, level.ply + 1, ALL_MOVES),
+            ),
             _ => cpu.run(
                 #[inline(always)]
                 move || self.expand(cpu, game, state, level),
             ),
         }
-    }
-
-    /// This and [`Self::last_decision`] go through `cpu.run`, so that their many callers share one copy of the evaluation.
-    #[inline(always)]
-    fn estimate<G: PerfectInformation>(&mut self, cpu: impl CpuPath, game: &G, state: &G::State) -> Expectation {
-        let value = cpu.run(
-            #[inline(always)]
-            || self.evaluator.evaluate(game, state, self.seat),
-        );
-        Expectation::undecided(f64::from(value))
-    }
-
-    #[inline(always)]
-    fn last_decision<G>(
-        &mut self,
-        cpu: impl CpuPath,
-        game: &G,
-        state: &G::State,
-        mover: Seat,
-        ply: u32,
-        part: Range<usize>,
-    ) -> Expectation
-    where
-        G: PerfectInformation<Move = M>,
-    {
-        cpu.run(
-            #[inline(always)]
-            move || self.best_leaf(game, state, mover, ply, part),
-        )
     }
 
     /// The last decisions lead to most of the nodes, so they have a loop without recursion.

@@ -189,8 +189,7 @@ impl Board {
 
     /// Where a swap would put the peg of seat 2.
     pub(super) fn swapped_peg(&self) -> Square {
-        let Square { row, column } = self.sides[0].last.unwrap_or_default();
-        Square { row: column, column: row }
+        self.sides[0].last.unwrap_or_default().transposed()
     }
 
     /// Checks the incrementally updated fields against the pegs and links.

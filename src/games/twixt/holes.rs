@@ -170,15 +170,6 @@ impl Holes {
         self.0[ROWS].iter().zip(&other.0[ROWS]).fold(0, |shared, (a, b)| shared | a & b) != 0
     }
 
-    #[inline(always)]
-    pub fn transposed(&self) -> Self {
-        let mut holes = Self::NONE;
-        for Square { row, column } in self.squares() {
-            holes.insert(Square { row: column, column: row });
-        }
-        holes
-    }
-
     /// The holes in reading order.
     #[inline(always)]
     pub fn squares(&self) -> impl Iterator<Item = Square> {
@@ -201,6 +192,7 @@ impl Holes {
 }
 
 impl FromIterator<Square> for Holes {
+    #[inline(always)]
     fn from_iter<I: IntoIterator<Item = Square>>(squares: I) -> Self {
         let mut holes = Self::NONE;
         squares.into_iter().for_each(|square| holes.insert(square));

@@ -10,7 +10,7 @@ use super::board::Board;
 use super::byte_lines::LANES;
 use super::holes::MAX_SIZE;
 use super::stencil::{Scores, Stencil};
-use crate::rules::Seat;
+use crate::rules::{Seat, Square};
 
 /// For a shallow link and for a steep one, if the opponent could cross it with one peg.
 pub(super) const CONTESTED: [u8; 2] = [7, 5];
@@ -84,7 +84,7 @@ impl HoleTolls {
         for (owner, stencil) in [(seat, &OWN_PEG), (seat.opponent(), &OPPOSING_PEG)] {
             // Sums saturate, so each seat must add the pegs in the order in which it sees them.
             let pegs = board.side(owner).pegs;
-            let pegs = if seat == Seat::FIRST { pegs } else { pegs.transposed() };
+            let pegs = if seat == Seat::FIRST { pegs } else { pegs.squares().map(Square::transposed).collect() };
             for peg in pegs.squares() {
                 scores.add(stencil, (peg.column.into(), peg.row.into()));
             }

@@ -154,6 +154,10 @@ impl Limit {
 }
 
 impl Mark {
+    pub fn by_position(&self, other: &Self) -> std::cmp::Ordering {
+        self.position.unwrap_or_default().total_cmp(&other.position.unwrap_or_default())
+    }
+
     pub fn new(position: f64, value: f64) -> Self {
         Self::bounded(position, [Some(value), None, None])
     }

@@ -188,7 +188,7 @@ impl SweepCharts<'_> {
     ) -> Vec<Series> {
         let series = groups.into_iter().map(|(name, rows)| {
             let mut marks: Vec<Mark> = rows.into_iter().filter_map(&mark).collect();
-            marks.order_by(|a, b| a.position.unwrap_or_default().total_cmp(&b.position.unwrap_or_default()));
+            marks.order_by(Mark::by_position);
             Series::new(name, style, marks)
         });
         series.collect()

@@ -132,7 +132,7 @@ impl ChartBuilder<'_> {
         let has_order =
             self.along.is_some_and(|setting| rows.iter().all(|row| row.settings[setting].number().is_some()));
         if !has_order {
-            marks.order_by(|a, b| a.position.unwrap_or_default().total_cmp(&b.position.unwrap_or_default()));
+            marks.order_by(Mark::by_position);
         }
         let style = match (self.cell.kind, self.bin_width) {
             (_, Some(width)) => {

@@ -44,9 +44,19 @@ fn clean_keeps_the_games_of_a_study_that_was_moved_or_whose_manifest_is_broken()
 
 #[test]
 fn sigterm_and_sighup_stop_a_study_in_order_and_clean_keeps_its_games_until_told() {
+    use std::os::unix::process::CommandExt;
+
     for name in ["TERM", "HUP"] {
         let sandbox = Sandbox::new();
-        let child = sandbox.spawn_until_it_logs(ENDLESS);
+        let mut command = sandbox.command(ENDLESS);
+        // SAFETY: `signal` may be called after a fork. Under `nohup`, the child would ignore SIGHUP and never end.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            })
+        };
+        let child = sandbox.await_log(command.spawn().unwrap(), 0);
         signal(&sandbox, &child, name);
         assert_eq!(Run::of(child).says("run the same command to continue it").status, Some(130));
         let logged = sandbox.logged_bytes();
